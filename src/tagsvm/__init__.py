@@ -1,0 +1,1 @@
+"""Concept detectors from noisily tagged photos."""

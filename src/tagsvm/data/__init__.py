@@ -1,0 +1,1 @@
+"""Collections, the official data sets, downloads, pictures and stored files."""

@@ -1,0 +1,1 @@
+"""The study: its settings, its plan of jobs and their steps."""
