@@ -1,0 +1,23 @@
+"""Average precision, and the paper's columns C and D (section 4.4)."""
+
+import numpy as np
+
+
+def average_precision(truth: np.ndarray, scores: np.ndarray) -> float:
+    """AP over the whole ranking, not interpolated, equal scores taken together. NaN with no positive."""
+    hits = np.sort(scores[truth])
+    if not len(hits):
+        return float("nan")
+    hits_so_far = len(hits) - np.searchsorted(hits, hits)
+    ranked_so_far = len(scores) - np.searchsorted(np.sort(scores), hits)
+    return float(np.mean(hits_so_far / ranked_so_far))
+
+
+def percent_gains(ap: np.ndarray, baseline: np.ndarray) -> np.ndarray:
+    """Each concept's improvement in percent. Column C is their mean."""
+    return 100 * (ap - baseline) / baseline
+
+
+def percent_improved(ap: np.ndarray, baseline: np.ndarray) -> float:
+    """Column D: the share of concepts whose AP rises, in percent."""
+    return float(100 * np.mean(ap > baseline))
