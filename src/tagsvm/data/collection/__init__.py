@@ -1,0 +1,1 @@
+"""A collection folder: its images, concepts and features."""

@@ -1,0 +1,37 @@
+"""concepts.yaml: each concept's terms."""
+
+import re
+import unicodedata
+from pathlib import Path
+
+from tagsvm.data.yamlfile import read_mapping
+from tagsvm.errors import InputError
+
+EXAMPLE = "'dog: [dog, puppy]'"
+
+
+def read_concepts(path: Path) -> dict[str, list[str]]:
+    """Each concept's terms, in the file's order. The first term is the name that tags are matched with."""
+    concepts: dict[str, list[str]] = {}
+    spellings: dict[str, str] = {}
+    for key, value in read_mapping(path, as_text=True).items():
+        concept = _tidy(key)
+        if not concept:
+            raise InputError(f"{path}: a concept has no name. Write it like {EXAMPLE}.")
+        if earlier := spellings.get(concept.casefold()):
+            raise InputError(f"{path}: '{earlier}' and '{concept}' are the same concept. Keep one.")
+        spellings[concept.casefold()] = concept
+        entries = value if isinstance(value, list) else [value]
+        if not all(isinstance(entry, str) for entry in entries):
+            raise InputError(f"{path}: the terms of '{concept}' must be a list of words, like {EXAMPLE}.")
+        terms = (_tidy(term) for entry in entries for term in re.split("[,;]", entry))
+        concepts[concept] = list(dict.fromkeys(filter(None, terms)))
+        if not concepts[concept]:
+            raise InputError(f"{path}: '{concept}' has no terms. Write at least '{concept}: [{concept}]'.")
+    if not concepts:
+        raise InputError(f"{path} names no concept. Add a line like {EXAMPLE}.")
+    return concepts
+
+
+def _tidy(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())

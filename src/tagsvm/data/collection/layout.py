@@ -1,0 +1,91 @@
+"""Which files a collection has. Standard library only, as this runs at every start of the workflow."""
+
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Literal
+
+from tagsvm.data.pictures.listing import holds_pictures, is_hidden, is_picture, is_sidecar, walk_files
+from tagsvm.errors import InputError
+
+Kernel = Literal["chi2", "rbf"]
+
+DEFAULT_FEATURES: dict[str, Kernel] = {
+    "colour_histogram": "chi2",
+    "correlogram": "chi2",
+    "edge_histogram": "chi2",
+    "wavelet_texture": "rbf",
+    "colour_moments": "rbf",
+}
+BACKBONE_PREFIX = "hf:"
+GENERATED_MARK = "GENERATED.json"
+
+
+def images_table(folder: Path) -> Path | None:
+    """The collection's images.csv; none for a plain folder of photos."""
+    if not folder.exists():
+        raise InputError(f"{folder}: no such folder. Check the path of the collection.")
+    if not folder.is_dir() and folder.suffix.lower() != ".zip":
+        raise InputError(f"{folder} is a file. Give the collection's folder.")
+    return min(folder.glob("[iI]mages.[cC][sS][vV]"), default=None)
+
+
+def picture_root(folder: Path) -> Path | None:
+    """The folder or zip file that holds the pictures, if there are any."""
+    loose = folder / "images" if images_table(folder) else folder
+    if holds_pictures(loose):
+        return loose
+    return next((path for path in (folder, folder / "images.zip") if path.is_file()), None)
+
+
+def has_pictures(folder: Path) -> bool:
+    return picture_root(folder) is not None
+
+
+def stored_features(folder: Path) -> dict[str, Path]:
+    """The files in features/, by the feature's name."""
+    stored: dict[str, Path] = {}
+    for path in sorted(folder.glob("features/*")):
+        if path.suffix.lower() in (".npz", ".csv") and not is_hidden(path.name):
+            if path.stem in stored:
+                raise InputError(f"{stored[path.stem]} and {path} are both '{path.stem}'. Keep one.")
+            stored[path.stem] = path
+    return stored
+
+
+def default_features(folder: Path) -> dict[str, Kernel]:
+    """Each feature's non-linear kernel: the stored features, else those computed from pictures, else none."""
+    if stored := stored_features(folder):
+        return {name: DEFAULT_FEATURES.get(name, "rbf") for name in stored}
+    return dict(DEFAULT_FEATURES) if has_pictures(folder) else {}
+
+
+def tag_files(folder: Path) -> list[Path]:
+    """The files that decide what `read_images` returns."""
+    table = images_table(folder)
+    files = [table] if table else _picture_files(folder, with_sidecars=True)
+    return [*files, *folder.glob(GENERATED_MARK)]
+
+
+def feature_files(folder: Path, names: Iterable[str]) -> list[Path]:
+    """The files that decide what `load_features` returns."""
+    stored, names = stored_features(folder), list(names)
+    files = [stored[name] for name in names if name in stored]
+    if computed := [name for name in names if name not in stored]:
+        files += _picture_files(folder, with_sidecars=False)
+    return files + [file for name in computed for file in backbone_files(name)]
+
+
+def backbone_files(name: str) -> list[Path]:
+    """The settings and weights of a backbone that is named by its folder; none for other features."""
+    if not name.startswith(BACKBONE_PREFIX):
+        return []
+    model = Path(name.removeprefix(BACKBONE_PREFIX)).expanduser()
+    return sorted(path for path in model.glob("[!.]*") if path.suffix in (".json", ".safetensors"))
+
+
+def _picture_files(folder: Path, with_sidecars: bool) -> list[Path]:
+    root = picture_root(folder)
+    if root is None or root.is_file():
+        return [root] if root else []
+    names = (name for name in walk_files(root) if is_picture(name) or (with_sidecars and is_sidecar(name)))
+    return [root / name for name in names]

@@ -1,0 +1,1 @@
+"""Finding and decoding pictures, and computing features from them."""

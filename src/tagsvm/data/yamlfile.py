@@ -1,0 +1,58 @@
+"""YAML files that people write by hand."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from tagsvm.errors import InputError
+
+
+def read_mapping(path: Path, as_text: bool = False) -> dict:
+    """The file's top-level mapping; empty for an empty file. With `as_text`, `no` and `007` stay text."""
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"{path} cannot be read: {error.strerror}. Check the path.") from error
+    try:
+        loader = (yaml.BaseLoader if as_text else yaml.SafeLoader)(content)
+        root = loader.get_single_node()
+        _refuse_repeated_keys(path, root, set())
+        mapping: Any = loader.construct_document(root) if root else None
+    except yaml.MarkedYAMLError as error:
+        raise InputError(_describe_syntax_error(path, error)) from error
+    except yaml.reader.ReaderError as error:
+        line = content.count(b"\n", 0, error.position) + 1
+        raise InputError(f"{path}, line {line}: this is not plain UTF-8 text. Save it as UTF-8.") from error
+    if mapping in (None, ""):
+        return {}
+    if not isinstance(mapping, dict):
+        raise InputError(f"{path} must hold lines of the form 'key: value', with a space after the colon.")
+    return mapping
+
+
+def _refuse_repeated_keys(path: Path, node: yaml.Node | None, visited: set[int]) -> None:
+    """PyYAML would silently keep the last of them."""
+    if not isinstance(node, yaml.CollectionNode) or id(node) in visited:
+        return
+    visited.add(id(node))
+    children = node.value
+    if isinstance(node, yaml.MappingNode):
+        children = [value for _, value in node.value]
+        lines: dict[str, int] = {}
+        for key, _ in node.value:
+            name, line = str(key.value), key.start_mark.line + 1
+            if name in lines:
+                raise InputError(f"{path}, line {line}: '{name}' is already on line {lines[name]}. Keep one.")
+            lines[name] = line
+    for child in children:
+        _refuse_repeated_keys(path, child, visited)
+
+
+def _describe_syntax_error(path: Path, error: yaml.MarkedYAMLError) -> str:
+    place = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+    start = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
+    return (
+        f"{path}{place}: this is not valid YAML: {error.problem}{start}. "
+        "Check the brackets and quotes, and indent with spaces."
+    )
