@@ -1,0 +1,1 @@
+"""Generated data: the demo collection, and rehearsals of the official downloads."""
