@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from tagsvm.data.collection.layout import GENERATED_MARK
 from tagsvm.data.files import replacing
 from tagsvm.data.fingerprints import file_digest
-from tagsvm.data.generate.archives import MARKER, write_zip
+from tagsvm.data.generate.archives import write_zip
 from tagsvm.data.generate.drawing import colour_feature, draw_picture, shape_feature
 from tagsvm.data.generate.scenes import draw_scenes
 from tagsvm.data.generate.tags import EVERYDAY_TAGS, Habits, draw_tags
@@ -58,7 +59,7 @@ def write_demo(
     # images.csv goes first and comes back last: without it the folder is no collection.
     for path in sorted(_earlier_files(folder, digests), key=lambda path: path.name != "images.csv"):
         path.unlink()
-    for name, content in {MARKER: json.dumps(marker, indent=1).encode(), **files}.items():
+    for name, content in {GENERATED_MARK: json.dumps(marker, indent=1).encode(), **files}.items():
         with replacing(folder / name) as temporary:
             temporary.write_bytes(content)
 
@@ -69,13 +70,13 @@ def _earlier_files(folder: Path, digests: dict[str, str]) -> list[Path]:
     if folder.is_file():
         raise InputError(f"{folder} is a file. {advice}")
     try:
-        earlier = json.loads((folder / MARKER).read_bytes())["sha256"]
+        earlier = json.loads((folder / GENERATED_MARK).read_bytes())["sha256"]
         names = [name for name in dict.fromkeys([*digests, "images.zip"]) if name in digests | earlier]
         paths = [folder / name for name in names]
     except FileNotFoundError:
         earlier, paths = {}, [path for path in folder.rglob("*") if not path.name.startswith(".")]
     except (ValueError, KeyError, TypeError) as error:
-        raise InputError(f"{folder / MARKER} was not written by the demo. {advice}") from error
+        raise InputError(f"{folder / GENERATED_MARK} was not written by the demo. {advice}") from error
     paths = [path for path in paths if path.is_file()]
     for path in paths:
         name = path.relative_to(folder).as_posix()

@@ -32,6 +32,7 @@ class Habits:
     other_words: float  # an image's mean number of tags that name no concept
     recall: tuple[float, float]  # the share of a concept's images that carry its name
     precision: tuple[float, float]  # the share of the images with its name that show it
+    commonplace: float = 1  # a concept with a higher prior, like the sky, goes unnamed more often
 
 
 def draw_tags(
@@ -41,7 +42,7 @@ def draw_tags(
     other_words: Sequence[str],
     habits: Habits,
 ) -> list[list[str]]:
-    """Each image's distinct tags. `terms` has each concept's words; `other_words` starts with the commonest."""
+    """Each image's distinct tags. `terms` has each concept's words; `other_words` go commonest first."""
     images = len(scenes.settings)
     diligence = rng.gamma(2.0, size=images) * (rng.random(images) > UNTAGGED_SHARE)
     diligence /= diligence.mean()
@@ -82,6 +83,7 @@ def _draw_term_uses(
     """Each term and its plural, with the rows of the images that carry it."""
     for shown, nearness, words in zip(scenes.labels.T, scenes.nearness.T, terms, strict=True):
         recall, precision = rng.uniform(*habits.recall), rng.uniform(*habits.precision)
+        recall *= (habits.commonplace / max(shown.mean(), habits.commonplace)) ** 0.5
         # A wrong tag comes from a near miss, and often brings its synonyms along.
         right = shown * diligence * rng.gamma(2.0, size=len(shown))
         wrong = ~shown * diligence * np.exp(nearness) * rng.gamma(0.1, size=len(shown))
