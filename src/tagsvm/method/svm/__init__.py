@@ -1,0 +1,1 @@
+"""The weighted SVM of equation 1: kernels, solvers, scoring and a scikit-learn estimator."""

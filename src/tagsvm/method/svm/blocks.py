@@ -1,0 +1,140 @@
+"""Kernel values in register-sized blocks: the one place that computes them.
+
+One side is prepared `rows`; the other is `tiles`, the same rows turned so that each lane holds an image.
+Both are scaled so that the kernel is 2^-distance.
+"""
+
+import math
+
+import numpy as np
+
+from tagsvm.method.svm.lanes import (
+    LANES,
+    SQUARE,
+    aligned,
+    exp2,
+    fma,
+    item,
+    load,
+    round_up,
+    spread,
+    store,
+    transpose_square,
+)
+from tagsvm.method.svm.threads import compiled, inlined, run_all
+
+GROUP = 4  # rows that are computed together, and χ² terms that share a division
+# Scaled χ² values are kept within 1/RANGE and RANGE, so that a product of four fits float32.
+RANGE = 1e9
+# The quick χ² form subtracts sums as large as a row's own. Past this sum, it would lose too many digits.
+HEAVY_ROW = 48.0
+
+
+def scaled_rows(x: np.ndarray, gamma: float, chi2: bool) -> np.ndarray:
+    """Shifted features (n, d) as float32 rows. A χ² row holds reciprocals, padding, and last its sum."""
+    scale = gamma / math.log(2)
+    if not chi2:
+        return np.clip(x * math.sqrt(scale), -RANGE, RANGE).astype(np.float32)
+    values = np.clip(x * scale, 1 / RANGE, RANGE)
+    rows = np.full((len(x), round_up(x.shape[1], GROUP) + 1), RANGE, np.float32)
+    rows[:, -1] = values.sum(axis=1)
+    rows[:, : x.shape[1]] = np.reciprocal(values, out=values)
+    return rows
+
+
+def padded(rows: np.ndarray, multiple: int) -> np.ndarray:
+    """The rows, then rows of ones up to a multiple."""
+    return np.concatenate([rows, np.ones((-len(rows) % multiple, rows.shape[1]), np.float32)])
+
+
+def as_tiles(rows: np.ndarray) -> np.ndarray:
+    """Rows (n, width) as (tiles, width, LANES)."""
+    turned = padded(rows, LANES).reshape(-1, LANES, rows.shape[1]).transpose(0, 2, 1)
+    tiles = aligned(turned.shape)
+    tiles[:] = turned
+    return tiles
+
+
+@compiled
+def rbf_block(rows: np.ndarray, tile: np.ndarray, out: np.ndarray, start: int, stride: int) -> None:
+    """Write row i's values against the tile at offset `start + i * stride`. Rows come in whole groups."""
+    width = rows.shape[1]
+    for i in range(0, len(rows), GROUP):
+        # Differences lose no digits, and cost no more than products where adders run beside multipliers.
+        sum0 = sum1 = sum2 = sum3 = spread(0)
+        for k in range(width):
+            x, at = load(tile, k * LANES), i * width + k
+            step = x - item(rows, at)
+            sum0 = fma(step, step, sum0)
+            step = x - item(rows, at + width)
+            sum1 = fma(step, step, sum1)
+            step = x - item(rows, at + 2 * width)
+            sum2 = fma(step, step, sum2)
+            step = x - item(rows, at + 3 * width)
+            sum3 = fma(step, step, sum3)
+        at = start + i * stride
+        store(out, at, exp2(0 - sum0))
+        store(out, at + stride, exp2(0 - sum1))
+        store(out, at + 2 * stride, exp2(0 - sum2))
+        store(out, at + 3 * stride, exp2(0 - sum3))
+
+
+@inlined
+def _four_terms(rows: np.ndarray, at: int, tile: np.ndarray, k: int) -> np.ndarray:
+    """The sum of xy/(x+y) = 1/(1/x + 1/y) over four columns, with one division."""
+    a = load(tile, k * LANES) + item(rows, at + k)
+    b = load(tile, (k + 1) * LANES) + item(rows, at + k + 1)
+    c = load(tile, (k + 2) * LANES) + item(rows, at + k + 2)
+    d = load(tile, (k + 3) * LANES) + item(rows, at + k + 3)
+    ab, cd = a * b, c * d
+    return fma(a + b, cd, (c + d) * ab) / (ab * cd)
+
+
+@compiled
+def chi2_block(rows: np.ndarray, tile: np.ndarray, out: np.ndarray, start: int, stride: int) -> None:
+    """As `rbf_block`, from (x-y)²/(x+y) = x + y - 4xy/(x+y)."""
+    last = rows.shape[1] - 1
+    for i in range(len(rows)):
+        at = i * (last + 1)
+        total, row_sum = spread(0), item(rows, at + last)
+        if row_sum <= HEAVY_ROW:
+            for k in range(0, last, GROUP):
+                total = total + _four_terms(rows, at, tile, k)
+            total = fma(total, 4, 0 - load(tile, last * LANES)) - row_sum
+        else:
+            for k in range(last):
+                u, v = load(tile, k * LANES), item(rows, at + k)
+                total = total - (u - v) * (u - v) / (u * v * (u + v))
+        store(out, start + i * stride, exp2(total))
+
+
+@compiled
+def _mirror(gram: np.ndarray, top: int, bottom: int, left: int) -> None:
+    """Copy what these rows hold below the diagonal in one tile's columns to its place above."""
+    stride = gram.shape[1]
+    for column in range(left, left + LANES, SQUARE):
+        for row in range(max(top, column + SQUARE), bottom, SQUARE):
+            transpose_square(gram, row * stride + column, column * stride + row, stride)
+
+
+def square_matrix(size: int) -> np.ndarray:
+    """Room for a (size, size) matrix in whole tiles. The odd stride keeps rows out of one cache set."""
+    side = round_up(size, LANES)
+    return aligned((side, side + SQUARE))
+
+
+def gram_matrix(rows: np.ndarray, chi2: bool, threads: int) -> np.ndarray:
+    """The kernel between all prepared rows, in the top left of a `square_matrix`."""
+    block = chi2_block if chi2 else rbf_block
+    gram, tiles, rows = square_matrix(len(rows)), as_tiles(rows), padded(rows, LANES)
+    stride, height = gram.shape[1], 512
+
+    def fill_band(top: int) -> None:
+        bottom = min(top + height, len(rows))
+        for left in range(0, bottom, LANES):
+            first = max(top, left)
+            block(rows[first:bottom], tiles[left // LANES], gram, first * stride + left, stride)
+            _mirror(gram, first, bottom, left)
+
+    run_all(fill_band, range(0, len(rows), height)[::-1], threads)
+    return gram

@@ -1,0 +1,169 @@
+"""Equation 1 with a non-linear kernel: sequential minimal optimisation on a float32 Gram matrix.
+
+The variables are coef = αy, each between `low` and `high`, with sum 0. A sample's `slope` is y - K coef:
+the bias that would put it on the margin. At the optimum no sample that can rise has a larger slope than one
+that can fall. Steps run in float32, in rounds; between rounds the slopes are brought up to date in float64,
+and the samples that seem settled are set aside. Only the float64 slopes of all samples decide when to stop.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from tagsvm.method.svm.blocks import square_matrix
+from tagsvm.method.svm.lanes import (
+    LANES,
+    aligned,
+    fma,
+    item,
+    larger,
+    largest,
+    load,
+    round_up,
+    spread,
+    store,
+    where_greater,
+    widen,
+)
+from tagsvm.method.svm.memory import MAX_WORKING_SET
+from tagsvm.method.svm.threads import compiled, inlined
+
+TOLERANCE = 1e-5  # of the slopes, relative to the range of the scores; and of the relative duality gap
+MAX_ROUNDS = 200
+STEPS_PER_SAMPLE = 100  # in one round
+FIRST_ROUND = 0.1  # the violation at which it first pays to set samples aside
+_BARRED = 1e30
+_LANE_NUMBERS = np.arange(LANES, dtype=np.float32)
+
+
+class KernelSolution(NamedTuple):
+    """`coef` is None if the optimum is a constant."""
+
+    coef: np.ndarray | None
+    bias: float
+    converged: bool
+
+
+@inlined
+def _winner(best: np.ndarray, starts: np.ndarray) -> int:
+    """The first sample with the largest value, from each lane's best value and the offset it was seen at."""
+    index = starts + load(_LANE_NUMBERS, 0)
+    return int(-largest(where_greater(largest(best), best, -_BARRED, 0 - index)))
+
+
+@compiled
+def _take_steps(
+    gram: np.ndarray,
+    coef: np.ndarray,
+    low: np.ndarray,
+    high: np.ndarray,
+    work: np.ndarray,
+    goal: float,
+    limit: int,
+) -> None:
+    """Improve pairs until no violation exceeds `goal`, choosing the second by its gain (Fan et al. 2005).
+
+    The rows of `work` are the slopes, and barriers for the samples that cannot rise and cannot fall.
+    """
+    stride, size = gram.shape[1], work.shape[1]
+    i = j = 0
+    step = 0.0
+    for _ in range(limit):
+        best, starts, start = spread(-_BARRED), spread(0), spread(0)
+        for at in range(0, size, LANES):
+            slope = fma(load(gram, j * stride + at) - load(gram, i * stride + at), step, load(work, at))
+            store(work, at, slope)
+            slope = slope - load(work, size + at)
+            starts = where_greater(slope, best, start, starts)
+            best, start = larger(slope, best), start + LANES
+        i, top = _winner(best, starts), largest(best)
+
+        best, starts, start = spread(0), spread(0), spread(0)
+        for at in range(0, size, LANES):
+            violation = top - load(work, at) - load(work, 2 * size + at)
+            gain = violation * violation / larger(1 - load(gram, i * stride + at), 1e-7)
+            gain = where_greater(violation, goal, gain, 0)
+            starts = where_greater(gain, best, start, starts)
+            best, start = larger(gain, best), start + LANES
+        if not largest(best) > 0:
+            return
+        j = _winner(best, starts)
+
+        rise, fall = high[i] - coef[i], coef[j] - low[j]
+        step = min((top - work[0, j]) / (2 * max(1 - gram[i, j], 1e-7)), min(rise, fall))
+        coef[i] = high[i] if step == rise else coef[i] + step
+        coef[j] = low[j] if step == fall else coef[j] - step
+        for k in (i, j):
+            work[1, k] = 0 if coef[k] < high[k] else _BARRED
+            work[2, k] = 0 if coef[k] > low[k] else _BARRED
+
+
+@compiled
+def _add_rows(gram: np.ndarray, rows: np.ndarray, factors: np.ndarray, total: np.ndarray) -> None:
+    """total += factors @ gram[rows], in float64."""
+    for k in range(len(rows)):
+        if factors[k] != 0:
+            row, factor = rows[k] * gram.shape[1], factors[k]
+            for at in range(0, len(total), LANES):
+                store(total, at, fma(widen(load(gram, row + at)), factor, load(total, at)))
+
+
+@compiled
+def _gather(gram: np.ndarray, rows: np.ndarray, out: np.ndarray) -> None:
+    """out = gram[rows][:, rows], with zeros to the right."""
+    for i in range(len(rows)):
+        row = rows[i] * gram.shape[1]
+        for j in range(len(rows)):
+            out[i, j] = item(gram, row + rows[j])
+        for j in range(len(rows), out.shape[1]):
+            out[i, j] = 0
+
+
+def _improved(
+    gram: np.ndarray, coef: np.ndarray, low: np.ndarray, high: np.ndarray, slope: np.ndarray, goal: float
+) -> np.ndarray:
+    """The coefficients after one round."""
+    n, coef = len(coef), coef.copy()
+    work = aligned((3, round_up(n, LANES)))
+    work[0, n:], work[1:, n:] = 0, _BARRED
+    work[0, :n], work[1, :n], work[2, :n] = slope, (coef >= high) * _BARRED, (coef <= low) * _BARRED
+    _take_steps(gram, coef, low, high, work, goal, STEPS_PER_SAMPLE * max(n, 1000))
+    return coef
+
+
+def solve_kernel(gram: np.ndarray, sign: np.ndarray, cost: np.ndarray) -> KernelSolution:
+    """Solve for labels `sign` (n,) of ±1 and costs (n,), some positive in each class."""
+    n, everyone = len(sign), np.arange(len(sign))
+    low, high = np.minimum(sign * cost, 0), np.maximum(sign * cost, 0)
+    coef, padded_scores = np.zeros(n), np.zeros(len(gram))
+    scores, matters = padded_scores[:n], cost > 0
+    for round_number in range(MAX_ROUNDS + 1):
+        slope, can_rise, can_fall = sign - scores, coef < high, coef > low
+        top, bottom = slope[can_rise].max(), slope[can_fall].min()
+        bias, violation = (top + bottom) / 2, top - bottom
+        slope -= bias
+        score_range, mass = np.ptp(scores[matters]), np.abs(coef).sum()
+        noise = 1e-13 * (1 + mass)
+        goal = max(TOLERANCE * min(score_range, 1), noise)
+        if violation <= goal:
+            if score_range <= 1e-10 * mass:
+                return KernelSolution(None, bias, True)
+            gap = np.maximum((high - coef) * slope, (low - coef) * slope).sum()
+            dual = (coef * (sign - scores / 2)).sum()
+            if gap <= TOLERANCE * dual or violation <= noise:
+                return KernelSolution(coef, bias, True)
+            goal = violation * TOLERANCE * dual / gap
+        if round_number == MAX_ROUNDS:
+            break
+
+        unsettled = (can_rise & (slope > -violation)) | (can_fall & (slope < violation))
+        if np.count_nonzero(unsettled) <= min(n // 2, MAX_WORKING_SET):
+            rows = np.flatnonzero(unsettled)
+            matrix, goal = square_matrix(len(rows)), max(goal / 2, violation * 1e-5)
+            _gather(gram, rows, matrix)
+        else:
+            rows, matrix, goal = everyone, gram, max(goal / 2, min(FIRST_ROUND, violation / 10))
+        new = _improved(matrix, coef[rows], low[rows], high[rows], slope[rows], goal)
+        _add_rows(gram, rows, new - coef[rows], padded_scores)
+        coef[rows] = new
+    return KernelSolution(coef, bias, False)
