@@ -1,0 +1,75 @@
+"""Reading a RAR, solid or not, in one pass through RARLAB's UnRAR library. Nothing is written to disk."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+from tagsvm.data.official.faults import BadArchive
+from tagsvm.errors import InputError
+
+
+def rar_library() -> ModuleType:
+    """The UnRAR binding, which has no ready-made build for some platforms."""
+    try:
+        from unrar.cffi import unrarlib
+    except ImportError as error:
+        raise InputError(
+            "NUS-WIDE's features are a RAR, and no RAR reader is installed. Run `pip install unrar2-cffi` in "
+            "tagsvm's environment (Linux on Arm needs a C++ compiler for it), or unpack the RAR with unar or "
+            "unrar into the data folder's raw/nuswide."
+        ) from error
+    return unrarlib
+
+
+def rar_names(path: Path) -> list[str]:
+    """The members' base names. Nothing is unpacked."""
+    names = []
+    with _headers(path, unpack=False) as headers:
+        for header in headers:
+            names.append(_base_name(header))
+            header.skip()
+    return names
+
+
+def read_rar(path: Path, pattern: re.Pattern[str]) -> Iterator[tuple[str, io.BytesIO]]:
+    """The base name and content of the members that match, one in memory at a time."""
+    remaining = sum(1 for name in rar_names(path) if pattern.fullmatch(name))
+    with _headers(path, unpack=True) as headers:
+        for header in headers:
+            if not remaining:
+                break  # in a solid archive, even skipping a member means unpacking it
+            if not pattern.fullmatch(name := _base_name(header)):
+                header.skip()
+                continue
+            with io.BytesIO() as content:
+                header.test(content.write)
+                # The binding swallows a Ctrl-C or MemoryError that strikes in the callback, and its bytes too.
+                if content.tell() != header.UnpSize + (header.UnpSizeHigh << 32):
+                    raise RuntimeError(f"Unpacking {name} from {path} was interrupted.")
+                content.seek(0)
+                remaining -= 1
+                yield name, content
+    if remaining:
+        raise BadArchive(path, "it is cut short or garbled")
+
+
+@contextmanager
+def _headers(path: Path, unpack: bool) -> Iterator[Iterator[Any]]:
+    with path.open("rb") as file:
+        if file.read(4) != b"Rar!":
+            raise BadArchive(path, "it is not a RAR (an error page, perhaps)")
+    unrar = rar_library()
+    open_archive = unrar.RarArchive.open_for_processing if unpack else unrar.RarArchive.open_for_metadata
+    try:
+        with open_archive(path) as archive:
+            yield archive.iterate_headers()
+    except unrar.BadRarFile as error:
+        raise BadArchive(path, f"it is cut short or garbled (UnRAR error {error.code})") from error
+
+
+def _base_name(header: Any) -> str:
+    return header.FileNameW.replace("\\", "/").rpartition("/")[2]

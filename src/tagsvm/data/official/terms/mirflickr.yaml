@@ -1,0 +1,16 @@
+# Concept: its terms, the name first. The paper prints none for MIR FLICKR, so these are model-labelled:
+# written from each concept's meaning, before any result was seen.
+baby: [baby, infant, newborn, toddler]
+bird: [bird, feather, wing, beak, nest]
+car: [car, automobile, auto, vehicle]
+clouds: [clouds, cloudy, sky, overcast]
+dog: [dog, puppy, canine, hound, pet]
+female: [female, woman, girl, lady]
+flower: [flower, blossom, bloom, petal]
+male: [male, man, boy, guy]
+night: [night, dark, evening, midnight]
+people: [people, person, crowd, man, woman]
+portrait: [portrait, face, eyes, smile]
+river: [river, stream, creek, water]
+sea: [sea, ocean, wave, coast]
+tree: [tree, forest, branch, trunk]
