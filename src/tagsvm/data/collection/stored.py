@@ -23,7 +23,7 @@ def read_stored_feature(path: Path, ids: Sequence[str]) -> np.ndarray:
         values = values[_join(path, stored_ids, ids)]
     with np.errstate(over="ignore"):
         values = np.ascontiguousarray(values, np.float32)
-    if bad := [ids[row] for row in np.flatnonzero(~np.isfinite(values).all(axis=1))]:
+    if bad := [ids[row] for row in np.flatnonzero(~np.isfinite(values).all(axis=1)).tolist()]:
         raise InputError(
             f"{path}: NaN or infinite values for {name_some(bad)}. "
             "Compute those features again, or remove the images from images.csv."
@@ -47,7 +47,7 @@ def _join(path: Path, stored_ids: list[str], ids: Sequence[str]) -> np.ndarray:
 
 def _read_npz(path: Path) -> tuple[list[str], np.ndarray]:
     try:
-        with np.lib.npyio.NpzFile(path, allow_pickle=False) as arrays:
+        with path.open("rb") as file, np.lib.npyio.NpzFile(file, allow_pickle=False) as arrays:
             ids, values = arrays["id"], arrays["values"]
     except KeyError as error:
         raise InputError(f"{path} needs the arrays 'id' and 'values'. {SAVE_HINT}") from error
