@@ -14,7 +14,7 @@ WINDOWS, NEW_YEAR_1980, VERSION, STORED, PLAIN_FILE = 2, 0x00210000, 20, 0x30, 0
 
 
 def write_rar(path: Path, members: Iterable[tuple[str, bytes | Iterable[bytes]]]) -> None:
-    """Store (name, content) members, each under 4 GB. Content may come in pieces; folders are split by "/"."""
+    """Store (name, content) members, each under 4 GB. Content may come in pieces; names use "/"."""
     with replacing(path) as temporary, temporary.open("wb") as file:
         file.write(SIGNATURE + _block(ARCHIVE_BLOCK, 0, bytes(6)))
         for name, content in members:

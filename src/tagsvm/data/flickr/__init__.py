@@ -1,0 +1,1 @@
+"""Harvesting a collection from Flickr: the optional first step of Figure 6."""

@@ -1,0 +1,114 @@
+"""Flickr failing, refusing or sending what it should not."""
+
+import logging
+import traceback
+from types import SimpleNamespace
+
+import pytest
+
+from tagsvm.data.collection.images import read_images
+from tagsvm.data.flickr import transport
+from tagsvm.data.flickr.harvest import Harvested
+from tagsvm.data.flickr.transport import Patience
+from tagsvm.errors import InputError
+
+
+def test_passing_failures_are_retried(flickr, run):
+    flickr.add()
+    cut = (200, {"Content-Length": 10**5}, b"{")
+    flickr.scripted["/rest/"] = [
+        flickr.failure("105"),
+        flickr.failure(10),
+        (502, {}, b""),
+        (200, {}, b"<p>"),
+        cut,
+    ]
+    flickr.scripted["/1.jpg"] = [(429, {}, b""), cut]
+    assert run(["dog"], patience=Patience(0, 0, attempts=6)) == Harvested(total=1, added=1, skipped=0)
+
+
+def test_calls_keep_to_the_rate_limit_and_to_retry_after(flickr, monkeypatch):
+    now, sent = [0.0], []
+    monkeypatch.setattr(transport, "time", SimpleNamespace(monotonic=lambda: now[0]))
+    api = transport.Transport(Patience(), Patience().between_calls)
+    monkeypatch.setattr(api._closed, "wait", lambda seconds: now.__setitem__(0, now[0] + seconds))
+    answers = [(200, {}), (429, {"Retry-After": 90}), (503, {}), (200, {})]
+    flickr.scripted["/x"] = [
+        lambda answer=answer: sent.append(now[0]) or (*answer, b"") for answer in answers
+    ]
+    for _ in range(2):
+        api.fetch(f"{flickr.origin}/x", bytes)
+    assert sent == pytest.approx([0, 1.05, 91.05, 95.05])
+
+
+def test_an_outage_keeps_what_arrived(flickr, run, folder):
+    flickr.add(8)
+    flickr.scripted = {f"/{number}.jpg": [(503, {}, b"")] * 3 for number in range(3, 9)}
+    with pytest.raises(InputError, match="goes on from here"):
+        run(["dog"])
+    assert read_images(folder).ids == ["1", "2"]
+    flickr.scripted.clear()
+    assert run(["dog"]) == Harvested(total=8, added=6, skipped=0)
+
+
+def test_bad_pictures_are_skipped(flickr, bystander, run, folder, monkeypatch):
+    monkeypatch.setattr(transport, "MAX_BYTES", 5000)
+    answers = [
+        (404, {}, b""),
+        (302, {"Location": f"{bystander.origin}/unavailable.jpg"}, b""),
+        (200, {}, b"<html>"),
+        (200, {}, flickr.jpeg[:-20]),
+        (200, {}, flickr.jpeg + bytes(5000)),
+    ]
+    flickr.add(6)
+    flickr.scripted = {f"/{number}.jpg": [answer] for number, answer in enumerate(answers, 2)}
+    flickr.add(url_m=f"{bystander.origin}/7.jpg")
+    (local := folder.parent / "private.jpg").write_bytes(flickr.jpeg)
+    flickr.add(url_m=local.as_uri())
+    assert run(["dog"]) == Harvested(total=1, added=1, skipped=7)
+    assert [path.name for path in (folder / "images").iterdir()] == ["1.jpg"]
+    assert not bystander.downloads
+
+
+def test_malformed_and_unlicensed_results_are_left_out(flickr, run, folder):
+    flickr.add(id=1, tags="dog a\0b\nc")
+    for fields in ({"id": "../../2"}, {"id": "3\n"}, {"license": "0"}, {"url_m": None}, {"tags": "\ud800"}):
+        flickr.add(**fields)
+    flickr.search = lambda _: {"pages": "1", "perpage": "500", "photo": [None, *flickr.photos]}
+    run(["dog"])
+    assert [path.name for path in folder.parent.rglob("*.jpg")] == ["1.jpg"]
+    assert read_images(folder).tags.words(0) == ["ab", "c", "dog"]
+
+
+@pytest.mark.parametrize("fault", ["wrong key", "down", "redirect", "garbage"])
+def test_the_key_goes_nowhere_else(flickr, bystander, run, folder, fault, caplog, capsys, monkeypatch):
+    caplog.set_level(logging.DEBUG)
+    flickr.add(tags=f"dog {flickr.key}")
+    run(["dog"])
+    if fault == "wrong key":
+        monkeypatch.setenv("FLICKR_API_KEY", flickr.key + "0")
+    flickr.scripted["/rest/"] = {
+        "wrong key": [],
+        "down": [(500, {}, flickr.key.encode())] * 3,
+        "redirect": [(302, {"Location": f"{bystander.endpoint}?api_key={flickr.key}"}, b"")],
+        "garbage": [(200, {}, f'{{"stat": "ok", "photos": "{flickr.key}"}}'.encode())] * 3,
+    }[fault]
+    with pytest.raises(InputError, match=r"Check FLICKR_API_KEY|goes on from here") as caught:
+        run(["cat"])
+    shown = traceback.TracebackException(caught.type, caught.value, caught.tb, capture_locals=True).format()
+    files = [path.read_bytes().decode("latin-1") for path in folder.rglob("*") if path.is_file()]
+    assert flickr.key not in "".join([*shown, caplog.text, *capsys.readouterr(), *files])
+    assert caught.value.__context__ is None and not bystander.searches
+
+
+def test_a_missing_key(run, folder, monkeypatch):
+    monkeypatch.delenv("FLICKR_API_KEY")
+    with pytest.raises(InputError, match="Set FLICKR_API_KEY"):
+        run(["dog"])
+    assert not folder.exists()
+
+
+def test_an_endpoint_with_a_query_is_refused_unquoted(flickr, run):
+    with pytest.raises(InputError, match="no query") as caught:
+        run(["dog"], endpoint=f"{flickr.endpoint}?api_key={flickr.key}")
+    assert flickr.key not in str(caught.value) and not flickr.searches
