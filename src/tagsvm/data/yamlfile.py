@@ -19,11 +19,17 @@ def read_mapping(path: Path, as_text: bool = False) -> dict:
         root = loader.get_single_node()
         _refuse_repeated_keys(path, root, set())
         mapping: Any = loader.construct_document(root) if root else None
+    except InputError:
+        raise
     except yaml.MarkedYAMLError as error:
         raise InputError(_describe_syntax_error(path, error)) from error
     except yaml.reader.ReaderError as error:
         line = content.count(b"\n", 0, error.position) + 1
         raise InputError(f"{path}, line {line}: this is not plain UTF-8 text. Save it as UTF-8.") from error
+    except ValueError as error:
+        raise InputError(
+            f"{path}: a value is no valid date or number ({error}). Put it in quotes."
+        ) from error
     if mapping in (None, ""):
         return {}
     if not isinstance(mapping, dict):

@@ -69,11 +69,20 @@ def _read_csv(path: Path, wanted: set[str]) -> tuple[list[str], np.ndarray]:
     skip, separator, id_column, unnamed = _find_csv_layout(path)
     ids: list[str] = []
     rows: list[np.ndarray] = []
+    marks: set[str] = set()
     for line, cells in read_rows(path, separator, skip):
         if len(cells) <= id_column or (image_id := cells[id_column].strip()) not in wanted:
             continue
         for column in sorted({id_column, *unnamed}, reverse=True):
             del cells[column : column + 1]
+        if separator == ";":  # the separator of the countries that write 0,5
+            marks |= {".", ","}.intersection("".join(cells))
+            cells = [cell.replace(",", ".") for cell in cells] if marks == {","} else cells
+        if len(marks) > 1:
+            raise InputError(
+                f"{path}, line {line}: the numbers hold both points and commas. "
+                "Use one decimal mark and no thousands separator."
+            )
         row = _parse_numbers(cells, f"{path}, line {line}")
         if rows and len(row) != len(rows[0]):
             raise InputError(
@@ -109,6 +118,6 @@ def _parse_numbers(cells: list[str], place: str) -> np.ndarray:
             return np.array(cells or [""], np.float32)
     except ValueError as error:
         raise InputError(
-            f"{place}: {error}. Beside the id, a row holds only numbers, "
-            "with a decimal point and no thousands separator."
+            f"{place}: {error}. Beside the id, every cell must be a plain number, such as 1234.5. "
+            "Mend the cell, or delete its column."
         ) from error

@@ -10,6 +10,7 @@ from tagsvm.errors import InputError
 
 SEPARATORS = ",;\t"
 MAX_TITLE_LINES = 50
+CODE_FENCE = "```"  # ends a table that was pasted from Markdown
 
 
 def read_lines(path: Path) -> Iterator[str]:
@@ -46,7 +47,7 @@ def read_rows(path: Path, separator: str, skip: int) -> Iterator[tuple[int, list
     line = skip + 1
     try:
         for cells in reader:
-            if any(map(str.strip, cells)):
+            if any(map(str.strip, cells)) and cells != [CODE_FENCE]:
                 yield line, cells
             line = skip + reader.line_num + 1
     except csv.Error as error:

@@ -34,25 +34,33 @@ class Backbone:
         self.kind = f"{BACKBONE_PREFIX}{identity}:v{VERSION}"
         self._lock = threading.Lock()
         self._model: Any = None
+        self._failure: InputError | None = None
         self._settings: dict[str, Any] = {}
 
     def compute(self, batch: PictureBatch) -> np.ndarray:
         # One batch at a time: torch spreads it over the threads itself.
         with self._lock:
-            if self._model is None:
-                self._load()
+            if self._failure:
+                raise self._failure
+            try:
+                self._model = self._model or self._load()
+            except InputError as error:
+                self._failure = error  # or each waiting batch would try the download again
+                raise
             values = self._embed(np.stack([self._pixels(picture) for picture in batch.pictures]))
         return values / np.linalg.norm(values, axis=1, keepdims=True).clip(1e-12)
 
-    def _load(self) -> None:
+    def _load(self) -> Any:
         try:
             import torch
             import transformers
+            from safetensors import SafetensorError
         except ImportError as error:
             raise InputError(
                 f"The feature '{self._name}' needs torch and transformers. Install tagsvm's 'backbone' extra."
             ) from error
         torch.set_num_threads(self._threads)
+        transformers.logging.set_verbosity_error()  # its report lists the classifier's unused weights
         try:
             settings = transformers.utils.cached_file(self._source, "preprocessor_config.json")
             self._settings = json.loads(Path(settings or "").read_bytes())
@@ -63,7 +71,7 @@ class Backbone:
                 dtype=torch.float32,
                 output_loading_info=True,
             )
-        except (OSError, ValueError, ImportError) as error:
+        except (OSError, ValueError, ImportError, RuntimeError, SafetensorError) as error:
             raise InputError(
                 f"The backbone '{self._source}' cannot be loaded: {str(error).strip().splitlines()[0]} "
                 "Name an image model on Hugging Face, or a folder with config.json, "
@@ -77,7 +85,7 @@ class Backbone:
             )
         if missing:
             model.pooler = None
-        self._model = model.eval()
+        return model.eval()
 
     def _pixels(self, picture: Image.Image) -> np.ndarray:
         """The central square, scaled as in the model's training: (3, side, side)."""

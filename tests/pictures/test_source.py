@@ -1,0 +1,78 @@
+import zipfile
+
+import pytest
+
+from tagsvm.data.pictures import source
+from tagsvm.data.pictures.decode import UnreadablePicture
+from tagsvm.data.pictures.source import open_pictures
+from tagsvm.errors import InputError
+
+FILES = ["007.jpg", "trip/cafe\u0301.v2.PNG", "x.jpg", "x.png", "._007.jpg", "__MACOSX/y.jpg", "notes.txt"]
+
+
+def write_files(folder):
+    for name in FILES:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(name.encode())
+
+
+@pytest.fixture(params=["folder", "zip of files", "zip of the folder"])
+def collection(request, tmp_path):
+    (tmp_path / "images.csv").touch()
+    if request.param == "folder":
+        write_files(tmp_path / "images")
+    else:
+        with zipfile.ZipFile(tmp_path / "images.zip", "w") as archive:
+            for name in FILES:
+                archive.writestr(("images/" if request.param == "zip of the folder" else "") + name, name)
+    with open_pictures(tmp_path) as pictures:
+        yield pictures
+
+
+def test_a_collections_ids_have_a_suffix_only_where_needed(collection):
+    assert collection.ids == ["007", "trip/café.v2", "x.jpg", "x.png"]
+    with collection.open_file("trip/café.v2.PNG") as file:
+        assert file.read() == FILES[1].encode()
+
+
+def test_ids_may_be_written_as_paths(collection):
+    assert collection.locate(["007", "007.jpg", "images/007.jpg"]) == ["007.jpg"] * 3
+    assert collection.locate(["trip\\café.v2"]) == ["trip/café.v2.PNG"]
+
+
+def test_an_id_with_no_picture_or_two_is_an_error(collection):
+    with pytest.raises(InputError, match=r"no picture for '7'.*'007\.jpg'"):
+        collection.locate(["007", "7"])
+    with pytest.raises(InputError, match=r"'x\.jpg', 'x\.png' share an id"):
+        collection.locate(["x"])
+
+
+def test_a_plain_folders_ids_are_relative_paths(tmp_path):
+    write_files(tmp_path)
+    assert open_pictures(tmp_path).ids == ["007.jpg", "trip/café.v2.PNG", "x.jpg", "x.png"]
+
+
+def test_zip_names_from_macos_are_utf8(tmp_path):
+    path = tmp_path / "photos.zip"
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("caf??.jpg", "")
+    path.write_bytes(path.read_bytes().replace(b"caf??", "café".encode()))
+    with open_pictures(path) as pictures:
+        assert pictures.ids == ["café.jpg"]
+
+
+def test_a_member_past_the_expansion_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "MAX_MEMBER_BYTES", 2**20)
+    with zipfile.ZipFile(tmp_path / "images.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("a.bmp", bytes(2**20 + 1))
+    with open_pictures(tmp_path) as pictures, pytest.raises(UnreadablePicture, match="more than 1 MB"):
+        pictures.thumbnail("a", 32)
+
+
+def test_a_collection_with_no_pictures_or_a_damaged_zip(tmp_path):
+    (tmp_path / "images.csv").touch()
+    with pytest.raises(InputError, match=r"Put them in images/ or images\.zip"):
+        open_pictures(tmp_path)
+    (tmp_path / "images.zip").write_text("half a download")
+    with pytest.raises(InputError, match=r"images\.zip cannot be read"):
+        open_pictures(tmp_path)
