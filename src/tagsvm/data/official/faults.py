@@ -9,7 +9,7 @@ class BadArchive(InputError):
     """An archive that is damaged, or is not the one that its name promises."""
 
     def __init__(self, path: Path, reason: str) -> None:
-        super().__init__(f"{path} cannot be used: {reason}. Delete it, and download it again.")
+        super().__init__(f"{path} cannot be used: {reason}. Replace it, or remove it to have it downloaded.")
         self.reason = reason
 
 

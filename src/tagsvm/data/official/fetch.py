@@ -142,6 +142,12 @@ class _Fetcher:
             partial.replace(target)
             for leftover in partial_files(target):
                 leftover.unlink()
+        if receipt_path(self.data_dir, content).read_text().strip() != sha256:
+            # The run was planned while the file was missing, when its fingerprint was that of the first.
+            raise InputError(
+                f"{target} differs from the one that was first downloaded, so all that depends on it must be "
+                "redone. The next run does that."
+            )
 
 
 def _verify(path: Path, archive: Archive, contents: list[Content], pin: str) -> str:

@@ -10,6 +10,10 @@ from pathlib import Path
 from tagsvm.data.official.catalogue import GENERATED_MARKER, LEXICONS, Archive, Content, contents_of
 from tagsvm.errors import InputError
 
+NLTK_PREFIXES = (
+    *("~", sys.prefix, f"{sys.prefix}/share", f"{sys.prefix}/lib"),
+    *("/usr/share", "/usr/local/share", "/usr/lib", "/usr/local/lib"),
+)
 _AS_FIRST_DOWNLOADED = "as first downloaded"
 
 
@@ -49,7 +53,7 @@ def locate(data_dir: Path, content: Content) -> Located | None:
         return found
     if content.dataset in LEXICONS:
         archive = content.archives[0]
-        for corpora in (folder / "corpora" for folder in _nltk_search_path()):
+        for corpora in (folder / "corpora" for folder in nltk_search_path()):
             if found := _search(corpora / content.dataset, content, "NLTK data"):
                 return found
             if os.access(corpora / archive.name, os.R_OK):
@@ -110,13 +114,12 @@ def lexicon_zip_or_folder(data_dir: Path, name: str) -> Path:
     return require(data_dir, contents_of(name, "tags")[0]).place
 
 
-def _nltk_search_path() -> list[Path]:
+def nltk_search_path() -> list[Path]:
     """`nltk.data.path`, without the second that importing NLTK takes."""
     named = [folder for folder in os.environ.get("NLTK_DATA", "").split(os.pathsep) if folder]
-    prefixes = [sys.prefix, f"{sys.prefix}/share", f"{sys.prefix}/lib"]
-    usual = ["~", *prefixes, "/usr/share", "/usr/local/share", "/usr/lib", "/usr/local/lib"]
+    usual = [f"{prefix}/nltk_data" for prefix in NLTK_PREFIXES]
     # Unlike Path.expanduser, this does not raise for an account with no home folder.
-    return [Path(os.path.expanduser(f)) for f in named + [f"{f}/nltk_data" for f in usual]]  # noqa: PTH111
+    return [Path(os.path.expanduser(folder)) for folder in named + usual]  # noqa: PTH111
 
 
 def _search(root: Path, content: Content, obtained: str) -> Located | None:

@@ -55,10 +55,8 @@ def check_holds(found: Located) -> None:
     else:
         with open_zip(found.place) as archive:
             if found.content is MIRFLICKR_FEATURES and archive.may_hold("eh_descriptors/"):
-                raise BadArchive(
-                    found.place,
-                    f"it is the older packing (eh_descriptors/eh1.txt); the current one is {found.archive.page}",
-                )
+                current = found.archive.page
+                raise BadArchive(found.place, f"it is the older packing (eh_descriptors/), not {current}")
             _check_names(found.place, found.content, (name for name, _ in archive.entries()))
 
 

@@ -1,4 +1,4 @@
-"""MIR FLICKR's official files. Row i is member `<i>.txt` of the million, and image i + 1 of the annotations."""
+"""MIR FLICKR's official files. Row i is the member `<i>.txt`, and image i + 1 of the annotations."""
 
 import logging
 from array import array

@@ -110,7 +110,7 @@ def _read_labels(
 def _parse_flags(member: Member) -> np.ndarray:
     """One value a line: 0, 1, or `_UNREADABLE` for anything else."""
     text = member.stream.read().removeprefix(codecs.BOM_UTF8).translate(None, b" \t\r").rstrip()
-    characters = np.frombuffer(text + b"\n", np.uint8)
+    characters = np.frombuffer(text and text + b"\n", np.uint8)
     ends = np.flatnonzero(characters == ord("\n"))
     digits = characters[ends - 1] - ord("0")
     return np.where((np.diff(ends, prepend=-1) == 2) & (digits <= 1), digits.view(np.int8), _UNREADABLE)

@@ -47,7 +47,7 @@ def read_rar(path: Path, pattern: re.Pattern[str]) -> Iterator[tuple[str, io.Byt
                 continue
             with io.BytesIO() as content:
                 header.test(content.write)
-                # The binding swallows a Ctrl-C or MemoryError that strikes in the callback, and its bytes too.
+                # The binding swallows a Ctrl-C or MemoryError in the callback, and that call's bytes too.
                 if content.tell() != header.UnpSize + (header.UnpSizeHigh << 32):
                     raise RuntimeError(f"Unpacking {name} from {path} was interrupted.")
                 content.seek(0)
