@@ -1,0 +1,49 @@
+"""The `tagsvm` command. Each subcommand imports its work only once it runs, so that `--help` is quick."""
+
+import logging
+import os
+import signal
+import sys
+from collections.abc import Sequence
+
+from tagsvm.cli.parser import build_parser
+from tagsvm.errors import InputError
+
+BY_SIGNAL = 128  # plus the signal's number, as shells report it
+SIGPIPE = 13  # Windows does not define it
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    log, notes = logging.getLogger("tagsvm"), logging.StreamHandler()
+    level = log.level
+    log.addHandler(notes)
+    log.setLevel(logging.INFO)
+    try:
+        status = _run(list(sys.argv[1:] if argv is None else argv))
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Python flushes once more as it exits, and would complain then.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BY_SIGNAL + SIGPIPE
+    except KeyboardInterrupt:
+        return BY_SIGNAL + signal.SIGINT
+    except (InputError, OSError) as error:
+        print(f"tagsvm: {error}", file=sys.stderr)
+        return 1
+    finally:
+        log.removeHandler(notes)
+        log.setLevel(level)
+    return status
+
+
+def _run(argv: list[str]) -> int:
+    if argv[:1] == ["study"]:
+        from tagsvm.cli import study
+
+        return study.main(argv[1:])
+    arguments = vars(build_parser().parse_args(argv))
+    from tagsvm.cli.commands import COMMANDS
+
+    COMMANDS[arguments.pop("command")](**arguments)
+    return 0
