@@ -1,13 +1,17 @@
 """What every reader delivers, whatever the data set, and its prepared HDF5 form."""
 
 from collections.abc import Iterable
+from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal
+from urllib.parse import quote
 
 import numpy as np
 
 from tagsvm.data import storage
+from tagsvm.method.text import run_together
 from tagsvm.method.wordsets import WordSets
 
 Origin = Literal["official", "collection", "generated"]
@@ -35,12 +39,51 @@ def write_images(path: Path, images: ImageSet) -> None:
         file.attrs["origin"] = images.origin
 
 
-def write_features(path: Path, n_images: int, blocks: Iterable[tuple[str, np.ndarray]]) -> None:
-    """Store features that arrive as (name, next rows) blocks, each feature in row order."""
+class StoredImages(ExitStack):
+    """A file of `write_images`. Each part is read when it is first asked for."""
+
+    def __init__(self, path: Path) -> None:
+        super().__init__()
+        self._file = self.enter_context(storage.open_stored(path, "images"))
+        self.origin: Origin = self._file.attrs["origin"]
+        self.is_test: np.ndarray = self._file["is_test"][:]
+        self.is_labelled: np.ndarray = self._file["is_labelled"][:]
+        self.pool_rows = np.flatnonzero(~self.is_test)
+
+    @cached_property
+    def ids(self) -> list[str]:
+        return storage.read_strings(self._file, "ids")
+
+    @cached_property
+    def tags(self) -> WordSets:
+        return storage.read_word_sets(self._file, "tags")
+
+    @cached_property
+    def labels(self) -> WordSets:
+        labels = storage.read_word_sets(self._file, "labels")
+        return labels.rename(lambda names: [run_together(name) for name in names])
+
+    def truth(self, concept: str) -> np.ndarray:
+        """A mask of the images labelled with a concept. `hot_dog` is a label of "Hot dog"."""
+        return self.labels.holding([run_together(concept)])
+
+
+def _feature_key(name: str) -> str:
+    return f"values/{quote(name, safe='')}"
+
+
+def write_features(
+    path: Path, n_images: int, blocks: Iterable[tuple[str, np.ndarray]], present: np.ndarray | None = None
+) -> None:
+    """Store features that arrive as (name, next rows) blocks, each feature in row order.
+
+    `present` is false for the images whose picture could not be read.
+    """
     with storage.create_stored(path, "features") as file:
+        file["present"] = np.ones(n_images, bool) if present is None else present
         filled: dict[str, int] = {}
         for name, block in blocks:
-            values = file.require_dataset(name, (n_images, block.shape[1]), np.float32)
+            values = file.require_dataset(_feature_key(name), (n_images, block.shape[1]), np.float32)
             start = filled.get(name, 0)
             filled[name] = start + len(block)
             values[start : filled[name]] = block
@@ -51,5 +94,11 @@ def write_features(path: Path, n_images: int, blocks: Iterable[tuple[str, np.nda
 def map_feature(path: Path, name: str) -> np.ndarray:
     """One stored feature as a read-only (images, dimensions) array that loads rows on demand."""
     with storage.open_stored(path, "features") as file:
-        values = file[name]
+        values = file[_feature_key(name)]
         return np.memmap(path, values.dtype, "r", values.id.get_offset(), values.shape)
+
+
+def has_features(path: Path) -> np.ndarray:
+    """The mask `present` of `write_features`."""
+    with storage.open_stored(path, "features") as file:
+        return file["present"][:]

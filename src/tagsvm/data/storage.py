@@ -64,3 +64,15 @@ def read_word_sets(parent: h5py.Group, name: str) -> WordSets:
     vocabulary, indices, indptr = read_strings(group, "vocabulary"), group["indices"][:], group["indptr"][:]
     shape = (len(indptr) - 1, len(vocabulary))
     return WordSets(vocabulary, sparse.csr_array((np.ones(len(indices), bool), indices, indptr), shape=shape))
+
+
+def save_word_sets(path: Path, sets: WordSets) -> None:
+    """Store word sets as a file of their own."""
+    with create_stored(path, "word sets") as file:
+        write_word_sets(file, "sets", sets)
+
+
+def load_word_sets(path: Path) -> WordSets:
+    """The word sets of `save_word_sets`."""
+    with open_stored(path, "word sets") as file:
+        return read_word_sets(file, "sets")

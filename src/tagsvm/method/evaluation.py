@@ -13,6 +13,14 @@ def average_precision(truth: np.ndarray, scores: np.ndarray) -> float:
     return float(np.mean(hits_so_far / ranked_so_far))
 
 
+def best_first(scores: np.ndarray, count: int) -> np.ndarray:
+    """The positions of the `count` best scores; among equals, the earliest."""
+    near = np.flatnonzero(
+        scores >= (np.partition(scores, -count)[-count] if count < len(scores) else -np.inf)
+    )
+    return near[np.argsort(-scores[near], kind="stable")[:count]]
+
+
 def percent_gains(ap: np.ndarray, baseline: np.ndarray) -> np.ndarray:
     """Each concept's improvement in percent. Column C is their mean."""
     return 100 * (ap - baseline) / baseline

@@ -20,6 +20,8 @@ class Flag(StrEnum):
     NO_POSITIVE = "no_positive"
 
 
+UNTRAINABLE = frozenset({Flag.FEW_MATCHES, Flag.NO_TERM_IN_CORPUS, Flag.NO_CONTRAST, Flag.ONE_CLASS})
+
 MEANINGS = {
     Flag.ANY_TERM: "The name is too rare a tag, so images with any of the terms count as matches.",
     Flag.FEW_MATCHES: "Not trained: too few images have any of the terms as a tag.",

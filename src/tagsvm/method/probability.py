@@ -8,6 +8,7 @@ from scipy.special import expit
 from tagsvm.method.calibration import Calibration
 from tagsvm.method.distributions import Distribution, fit
 from tagsvm.method.flags import Flag
+from tagsvm.method.seeds import generator
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,11 @@ def threshold_keeping(scores: np.ndarray, count: int) -> float:
     if last_kept == scores.min():
         last_kept = scores[scores > last_kept].min()
     return float((last_kept + scores[scores < last_kept].max()) / 2)
+
+
+def sample_stream(seed: int, concept: str) -> np.random.Generator:
+    """The random stream of a concept's non-relevant sample."""
+    return generator(seed, "non-relevant", concept)
 
 
 def non_relevant_sample(

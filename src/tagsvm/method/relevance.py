@@ -60,7 +60,9 @@ class TagScorer:
     def __init__(self, tags: WordSets, corpus: WordSets) -> None:
         self.corpus = corpus
         columns = np.array([corpus.position.get(stem, -1) for stem in tags.vocabulary], np.int64)
-        self._tags = WordSets([tags.vocabulary[j] for j in np.flatnonzero(columns >= 0)], tags.matrix[:, columns >= 0])
+        self._tags = WordSets(
+            [tags.vocabulary[j] for j in np.flatnonzero(columns >= 0)], tags.matrix[:, columns >= 0]
+        )
         self._columns = columns[columns >= 0]
         self._is_content = np.array([not is_stop(stem) for stem in self._tags.vocabulary], bool)
 
@@ -74,8 +76,13 @@ class TagScorer:
         n_words = len(concept.words)
         word_weights = to_terms.max(axis=0) if equation == 17 else np.ones(n_words)  # equation 15
         tag_values = to_tags.max(axis=1) * word_weights[to_tags.argmax(axis=1)]  # equation 16
-        indptr, indices = (part.astype(np.int32, copy=False) for part in (self._tags.matrix.indptr, self._tags.matrix.indices))
-        over_words, over_tags, n_tags = _sum_matches(indptr, indices, counted, to_tags, word_weights, tag_values)
+        indptr, indices = (
+            part.astype(np.int32, copy=False)
+            for part in (self._tags.matrix.indptr, self._tags.matrix.indices)
+        )
+        over_words, over_tags, n_tags = _sum_matches(
+            indptr, indices, counted, to_tags, word_weights, tag_values
+        )
         if equation == 17:
             return (over_words + over_tags) / (n_words + n_tags)
         return over_words / n_words + over_tags / np.maximum(n_tags, 1)
@@ -88,7 +95,9 @@ class TagScorer:
         together = np.empty((len(others), len(words)))
         for column, word in enumerate(words):
             texts = corpus.by_word[[word]].indices
-            together[:, column] = np.bincount(corpus.matrix[texts].indices, minlength=len(corpus.counts))[others]
+            together[:, column] = np.bincount(corpus.matrix[texts].indices, minlength=len(corpus.counts))[
+                others
+            ]
         counts = corpus.counts.astype(float)
         similarity = SIMILARITIES[metric](len(corpus), counts[words], counts[others, None], together)
         return similarity[: len(self._columns)], similarity[len(self._columns) :]

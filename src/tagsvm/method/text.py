@@ -29,7 +29,9 @@ def stem_tokens(tokens: Sequence[str]) -> list[str]:
     """The Porter stem of each token of running text; stop words come back marked."""
     lowered = [token.lower() for token in tokens]
     stems = _porter(lowered)
-    return [STOP_MARK + word if word in STOP_WORDS else stem for word, stem in zip(lowered, stems, strict=True)]
+    return [
+        STOP_MARK + word if word in STOP_WORDS else stem for word, stem in zip(lowered, stems, strict=True)
+    ]
 
 
 def stem_words(words: Sequence[str]) -> list[str]:

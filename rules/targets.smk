@@ -1,0 +1,25 @@
+# The downloads, each stage and each table: see docs/reruns.md.
+for name in jobs.plan.targets.keys() - {"all"}:
+
+    rule:
+        name:
+            name
+        input:
+            jobs.target(name),
+
+
+# prune frees this study's outdated intermediates; prune_prepared, the prepared data that it does not use.
+for name, folder in {"prune": WORK, "prune_prepared": PREPARED}.items():
+
+    rule:
+        name:
+            name
+        log:
+            f"{WORK}/logs/{name}.log",
+        conda:
+            ENVIRONMENT
+        localrule: True
+        params:
+            folder=folder,
+        shell:
+            "{PYTHON} -m tagsvm.study.prune {PLAN:q} {params.folder:q} | tee {log:q}"

@@ -1,0 +1,240 @@
+"""The study's settings. The defaults are the paper's; the schema and docs/settings.md come from here."""
+
+from typing import Annotated, Any, Literal, Self, TypeVar
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from tagsvm.data.official.catalogue import DEFAULT_SOURCES
+from tagsvm.errors import suggest
+
+OFFICIAL = ("nuswide", "mirflickr")
+
+T = TypeVar("T")
+
+
+def _listed(value: Any) -> Any:
+    return [] if value is None else value if isinstance(value, list | tuple) else [value]
+
+
+def _not_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+def _without_nulls(mapping: Any) -> Any:
+    # Snakemake merges mappings, so null is the only way for a second file to take an entry out.
+    return {k: v for k, v in mapping.items() if v is not None} if isinstance(mapping, dict) else mapping
+
+
+def _plain_path(path: str) -> str:
+    if set(path) & set("{}"):
+        raise ValueError("cannot hold braces, which Snakemake takes for wildcards")
+    return path
+
+
+Distinct = Annotated[
+    list[T], BeforeValidator(_listed), AfterValidator(lambda items: list(dict.fromkeys(items)))
+]
+Count = Annotated[int, BeforeValidator(_not_boolean), Field(ge=1)]
+Natural = Annotated[int, BeforeValidator(_not_boolean), Field(ge=0)]
+Bins = Annotated[int, Field(ge=2, le=1000)]
+Positive = Annotated[float, BeforeValidator(_not_boolean), Field(gt=0, allow_inf_nan=False)]
+Folder = Annotated[str, Field(min_length=1), AfterValidator(_plain_path)]
+Name = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
+Features = Annotated[dict[str, Literal["chi2", "rbf"]], BeforeValidator(_without_nulls)]
+Checksum = Annotated[str, Field(pattern=r"^(sha256:[0-9a-f]{64}|md5:[0-9a-f]{32}|)$")]
+
+
+def _check_known(place: str, names: Any, known: Any) -> None:
+    for name in names:
+        if name not in known:
+            raise ValueError(f"{place}: '{name}' is unknown. {suggest(str(name), known)}")
+
+
+class Section(BaseModel):
+    """Refuses unknown keys, naming the nearest known one."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, use_attribute_docstrings=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, values: Any) -> Any:
+        if isinstance(values, dict):
+            for key in values.keys() - cls.model_fields.keys():
+                raise ValueError(f"unknown key '{key}'. {suggest(str(key), cls.model_fields)}")
+        return {} if values is None else values
+
+
+class Relevance(Section):
+    similarity: Literal["mi", "mmi", "pmi", "mpmi", "cr"] = "cr"
+    """The word similarity that the detectors are trained from."""
+    corpus: Literal["brown", "brown_paragraphs", "brown_sentences", "tags", "file"] = "brown"
+    """The texts that words are counted in: Brown (by document), the pool's own tags, or `corpus_file`."""
+    corpus_file: str | None = None
+    """A UTF-8 file with one text a line."""
+    wordnet: bool = True
+    """Add the terms' WordNet synonyms to a concept's words."""
+
+    @model_validator(mode="after")
+    def _file_given(self) -> Self:
+        if (self.corpus == "file") != bool(self.corpus_file):
+            raise ValueError("set `corpus: file` and `corpus_file` together, or neither")
+        return self
+
+
+class Uniform(Section):
+    bins: Bins = 20
+    """The number of equal bins."""
+    refill: bool = False
+    """Make up for short bins from the others, to reach 2N images."""
+
+
+class Gaussian(Uniform):
+    over: Literal["score", "probability"] = "score"
+    """What the bins divide equally."""
+    mean: Annotated[float, Field(ge=0, le=1)] = 0.5
+    """The mean of the normal density on p."""
+    sd: Positive = 0.2
+    """Its standard deviation."""
+
+
+class Svm(Section):
+    q_pos: Positive = 5.0
+    """Q+, the cost of an error on a positive image."""
+    q_neg: Positive = 1.0
+    """Q-, the cost of an error on a negative image."""
+    kernels: Distinct[Literal["linear", "nonlinear"]] = Field(["linear", "nonlinear"], min_length=1)
+    """The tables' rows A and B."""
+    width: Positive = 1.0
+    """The non-linear kernels are exp(-d / (width · m)), where m is the pool's mean distance."""
+
+
+class Diagnostics(Section):
+    histogram_bins: Bins = 50
+    """The bins of Table III's histograms."""
+    lambda_values: Bins = 20
+    """How many values of λ section 4.3's range holds."""
+    lambda_span: Annotated[Positive, Field(gt=1)] = 10.0
+    """That range runs from λ_a / span to λ_a · span."""
+
+
+class Dataset(Section):
+    sizes: Distinct[Count] = Field([2000], min_length=1)
+    """N: a training set holds up to 2N images."""
+    features: Features | None = None
+    """Each feature's non-linear kernel. A collection's default is every file in its `features/`."""
+    terms: str | None = None
+    """A file of concepts and their terms, in place of the built-in one or the collection's `concepts.yaml`."""
+
+
+class NusWide(Dataset):
+    features: Features = Field({"CH": "chi2", "CORR": "chi2", "EDH": "chi2", "WT": "rbf", "CM55": "rbf"})
+
+
+class MirFlickr(Dataset):
+    sizes: Distinct[Count] = Field([2000, 4000, 6000], min_length=1)
+    features: Features = Field({"edge_histogram": "rbf"})
+
+
+class Collection(Dataset):
+    path: Folder
+    """The collection's folder."""
+
+
+class CrossDomain(Section):
+    target: str = "mirflickr"
+    """The data set of Table VIII. The table is computed once `source` or `models` is set."""
+    source: str | None = None
+    """The baseline is trained on this other data set's manual labels."""
+    models: str | None = None
+    """Or it is read from this folder of LIBSVM model files."""
+    features: Distinct[str] = []
+    """The features that both sides use, each with the RBF kernel."""
+    feature_file: str | None = None
+    """Or, with `models`, a text file with one line of numbers for each image of the target, in its order."""
+    concepts: dict[str, str] = {}
+    """For each common concept of the target: its label in the source, or its model file."""
+    size: Count = 4000
+    """N."""
+
+    @property
+    def enabled(self) -> bool:
+        return bool(self.source or self.models)
+
+    @model_validator(mode="after")
+    def _one_baseline(self) -> Self:
+        if self.enabled and not self.concepts:
+            raise ValueError("name the common concepts in `concepts`")
+        if self.source and (self.models or self.feature_file or not self.features):
+            raise ValueError("`source` goes with `features`, and without `models` or `feature_file`")
+        if self.models and len(self.features) + bool(self.feature_file) != 1:
+            raise ValueError("`models` needs either `feature_file` or one name in `features`")
+        if self.source == self.target:
+            raise ValueError("`source` and `target` must be different data sets")
+        return self
+
+
+class Downloads(Section):
+    sources: Annotated[dict[str, Distinct[str]], AfterValidator(lambda own: DEFAULT_SOURCES | own)] = (
+        DEFAULT_SOURCES
+    )
+    """For each archive, the addresses to try in order."""
+    checksums: dict[str, Checksum] = {}
+    """For an archive, `sha256:...` or `md5:...` in place of its pin, or an empty string for none."""
+    timeout: Positive = 30.0
+    """Seconds of silence before a connection is given up."""
+    retries: Natural = 3
+    """Further tries of a source that fails midway."""
+
+    @model_validator(mode="after")
+    def _known_archives(self) -> Self:
+        _check_known("sources", self.sources, DEFAULT_SOURCES)
+        _check_known("checksums", self.checksums, DEFAULT_SOURCES)
+        return self
+
+
+class Settings(Section):
+    results_dir: Folder = "results/paper"
+    """Where the results and their intermediates go."""
+    data_dir: Folder = "data"
+    """Where the raw, downloaded and prepared data live. Studies can share it."""
+    datasets: Distinct[str] = Field(list(OFFICIAL), min_length=1)
+    """`nuswide`, `mirflickr`, or names from `collections`."""
+    concepts: Distinct[str] = []
+    """Run these concepts only. Empty means all."""
+    seeds: Distinct[Natural] = Field([0], min_length=1)
+    """Each seed repeats the sampling and training. Table III and the figures use the first."""
+    relevance: Relevance = Relevance()
+    selections: Distinct[Literal["top_bottom", "uniform", "gaussian"]] = Field(
+        ["top_bottom", "uniform", "gaussian"], min_length=1
+    )
+    """The ways to choose a training set."""
+    uniform: Uniform = Uniform()
+    gaussian: Gaussian = Gaussian()
+    svm: Svm = Svm()
+    diagnostics: Diagnostics = Diagnostics()
+    nuswide: NusWide = NusWide()
+    mirflickr: MirFlickr = MirFlickr()
+    collections: Annotated[dict[Name, Collection], BeforeValidator(lambda value: value or {})] = {}
+    cross_domain: CrossDomain = CrossDomain()
+    downloads: Downloads = Downloads()
+
+    def dataset(self, name: str) -> Dataset:
+        """The settings of an official data set or a collection."""
+        return getattr(self, name) if name in OFFICIAL else self.collections[name]
+
+    @model_validator(mode="after")
+    def _known_names(self) -> Self:
+        for name in self.collections.keys() & {*OFFICIAL, "brown", "wordnet", "corpus"}:
+            raise ValueError(f"collections: the name '{name}' is taken. Choose another")
+        known = [*OFFICIAL, *self.collections]
+        _check_known("datasets", self.datasets, known)
+        _check_known("nuswide.features", self.nuswide.features, NusWide().features)
+        _check_known("mirflickr.features", self.mirflickr.features, MirFlickr().features)
+        if self.cross_domain.enabled:
+            _check_known("cross_domain.source", filter(None, [self.cross_domain.source]), known)
+            _check_known("cross_domain.target", [self.cross_domain.target], self.datasets)
+        return self

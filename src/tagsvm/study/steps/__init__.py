@@ -1,0 +1,1 @@
+"""One module a rule of the workflow. Each reads its inputs, calls the method and stores the result."""

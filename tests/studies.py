@@ -1,0 +1,84 @@
+"""Running small studies in tests: through Snakemake, or quickly in this process."""
+
+import contextlib
+import io
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+import yaml
+from snakemake.utils import update_config
+
+from tagsvm.data.generate.demo import write_demo
+from tagsvm.study import run_job
+from tagsvm.study.plan import needs, products
+from tagsvm.study.planning.planner import make_plan
+from tagsvm.study.validation import checked_settings
+
+ROOT = Path(__file__).parents[1]
+
+
+def tiny_config(**changes):
+    """A study of the collection that `write_tiny` makes; mappings in `changes` are merged in."""
+    config = {
+        "results_dir": "results",
+        "datasets": ["tiny"],
+        "relevance": {"corpus": "tags", "wordnet": False},
+        "selections": ["top_bottom", "uniform"],
+        "collections": {
+            "tiny": {"path": "tiny", "sizes": [40], "features": {"colour": "chi2", "shape": "rbf"}}
+        },
+    }
+    update_config(config, changes)
+    return config
+
+
+def write_tiny(folder, **options):
+    write_demo(folder / "tiny", **{"images": 400, "concepts": 3, "pictures": False} | options)
+
+
+def plan_in(folder, config):
+    with contextlib.chdir(folder):
+        return make_plan(checked_settings(config))
+
+
+def run_in_process(folder, config, target="all"):
+    """Run the target's missing jobs one by one. Returns the plan and the jobs that ran."""
+    plan, ran = plan_in(folder, config), []
+
+    def make(job):
+        if all(map(os.path.exists, products(job))):
+            return
+        for earlier in plan.makers(needs(job)):
+            make(earlier)
+        with contextlib.redirect_stdout(io.StringIO()) as log:
+            run_job.run(job)
+        Path(job.log).parent.mkdir(parents=True, exist_ok=True)
+        Path(job.log).write_text(log.getvalue())
+        ran.append(job)
+
+    with contextlib.chdir(folder):
+        for job in plan.makers(plan.targets[target]):
+            make(job)
+    return plan, ran
+
+
+def snakemake_command(folder, config, *arguments, root=ROOT):
+    """The command that runs a study in `folder`, whose study.yaml is written for it."""
+    (folder / "study.yaml").write_text(yaml.safe_dump(config))
+    where = ["--snakefile", root / "Snakefile", "--directory", folder, "--configfile", folder / "study.yaml"]
+    return [sys.executable, "-m", "snakemake", *map(str, where), "--cores", "2", *arguments]
+
+
+def snakemake(folder, config, *arguments, root=ROOT, check=True, env=None):
+    """Run Snakemake; `stdout` holds both streams."""
+    command = snakemake_command(folder, config, *arguments, root=root)
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=env)
+    assert not check or done.returncode == 0, done.stdout[-4000:]
+    return done
+
+
+def read_result(folder, name="ap.csv", results="results"):
+    return pd.read_csv(folder / results / name, keep_default_na=False, na_values=[""]).fillna({"flags": ""})
