@@ -25,6 +25,7 @@ class Recipe:
     vocabulary: int
     habits: Habits
     clarity: float  # how far a concept moves an image's features
+    clustering: float = 0.15
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,9 @@ def draw_population(
     concepts = sorted(recipe.concepts or terms)
     quantiles = [NormalDist().inv_cdf((rank + 0.5) / len(concepts)) for rank in range(len(concepts))]
     priors = rng.permutation(np.exp(recipe.prior_spread * np.array(quantiles)))
-    scenes = draw_scenes(rng, recipe.images, priors * recipe.mean_prior / priors.mean(), recipe.settings)
+    scenes = draw_scenes(
+        rng, recipe.images, priors * recipe.mean_prior / priors.mean(), recipe.settings, recipe.clustering
+    )
     term_tags = [["".join(term.lower().split()) for term in terms[concept]] for concept in concepts]
     vocabulary = draw_vocabulary(rng, recipe.vocabulary, words, chain(*term_tags))
     tags = draw_tags(rng, scenes, term_tags, vocabulary, recipe.habits)

@@ -12,6 +12,7 @@ from tagsvm.data.generate import mirflickr, nuswide
 from tagsvm.data.generate.archives import is_marked
 from tagsvm.data.generate.population import Population, Recipe, draw_population
 from tagsvm.data.generate.tags import Habits
+from tagsvm.data.official.inputs import nltk_search_path
 from tagsvm.errors import InputError
 from tagsvm.method.seeds import generator
 
@@ -36,9 +37,10 @@ RECIPES = {
             mean_prior=0.0232,
             prior_spread=1.5,
             settings=40,
-            vocabulary=480_000,
+            vocabulary=495_000,
             habits=Habits(other_words=15.5, recall=(0.3, 0.8), precision=(0.35, 0.8), commonplace=0.02),
-            clarity=0.35,
+            clarity=0.52,
+            clustering=0.33,
         ),
         "mirflickr": Recipe(
             images=1_000_000,
@@ -48,7 +50,8 @@ RECIPES = {
             settings=40,
             vocabulary=410_000,
             habits=Habits(other_words=10.2, recall=(0.3, 0.8), precision=(0.35, 0.8), commonplace=0.02),
-            clarity=0.35,
+            clarity=0.52,
+            clustering=0.33,
         ),
     },
 }
@@ -94,9 +97,7 @@ def brown_words(location: Path) -> list[str]:
 
 
 def _installed_brown() -> Path:
-    import nltk
-
-    for root in nltk.data.path:
+    for root in nltk_search_path():
         for location in (Path(root, "corpora/brown.zip"), Path(root, "corpora/brown")):
             if location.exists():
                 return location
