@@ -93,3 +93,8 @@ def test_without_torch_the_message_says_what_to_install(photos, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     with pytest.raises(InputError, match="needs torch and transformers"):
         load_feature(photos[0], "hf:facebook/dinov2-small", photos[1])
+
+
+def test_a_wrong_path_is_not_looked_up_as_a_name(photos):
+    with pytest.raises(InputError, match="is no folder"):
+        load_feature(photos[0], "hf:./absent", photos[1])

@@ -31,6 +31,8 @@ class Backbone:
             # A folder is known by its content: it may move, or be trained further in place.
             self._source = str(files[0].parent)
             identity = "folder-" + cache_key(*map(file_digest, files)).hex()
+        elif not self._source[:1].isalnum():
+            raise InputError(f"'{name}' is no folder with a model's config.json. Check the path.")
         self.kind = f"{BACKBONE_PREFIX}{identity}:v{VERSION}"
         self._lock = threading.Lock()
         self._model: Any = None
