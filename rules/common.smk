@@ -4,7 +4,8 @@ import shlex
 from snakemake.settings.types import DeploymentMethod
 
 from tagsvm.errors import InputError
-from tagsvm.study.wiring import PLAN_VARIABLE, Wiring, current_plan
+from tagsvm.study.plan import PLAN_VARIABLE
+from tagsvm.study.wiring import Wiring, current_plan
 
 try:
     PLAN = current_plan(config, workflow.configfiles, workflow.remote_exec)

@@ -10,6 +10,7 @@ from tagsvm.data.files import write_text
 from tagsvm.study.digests import digest
 from tagsvm.study.job import Job
 
+PLAN_VARIABLE = "TAGSVM_PLAN"  # names the plan of the run, in STATE_DIR
 STATE_DIR = Path(".snakemake/tagsvm")
 DIGEST_STORE = STATE_DIR / "digests.json"
 

@@ -21,6 +21,8 @@ from tagsvm.study.digests import FileDigests, code_digest
 from tagsvm.study.job import Job
 from tagsvm.study.plan import DIGEST_STORE, Plan
 
+_COMPILED = Path(__file__).parent / "__pycache__" / "numba"
+
 
 def _paths(value: Any) -> Any:
     if isinstance(value, dict):
@@ -71,9 +73,10 @@ def main(plan_file: str, log_file: str, threads: str, where: str = "local") -> i
     job = Plan.load(Path(plan_file)).jobs[f"{Path(log_file).parent.name}/{Path(log_file).stem}"]
     job.threads = int(threads)
     with ExitStack() as stack:
-        if where == "cluster":
-            # Numba's cache is not safe to write from several nodes.
-            os.environ["NUMBA_CACHE_DIR"] = stack.enter_context(tempfile.TemporaryDirectory())
+        # Numba's cache is not safe to write from several nodes, and misses edits to the modules that a
+        # compiled function imports.
+        cache = stack.enter_context(tempfile.TemporaryDirectory()) if where == "cluster" else _COMPILED
+        os.environ["NUMBA_CACHE_DIR"] = str(Path(cache, job.code["digest"]))
         log = stack.enter_context(Path(job.log).open("w", encoding="utf-8", buffering=1))
         try:
             with redirect_stdout(log):

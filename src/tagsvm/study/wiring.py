@@ -11,9 +11,8 @@ from snakemake.io import ancient
 
 from tagsvm.data.files import write_text
 from tagsvm.study.job import Job
-from tagsvm.study.plan import STATE_DIR, Plan, needs, products
+from tagsvm.study.plan import PLAN_VARIABLE, STATE_DIR, Plan, needs, products
 
-PLAN_VARIABLE = "TAGSVM_PLAN"
 # Newer than any result. As an input, it makes Snakemake redo an outdated result that has a fixed name.
 NOW = STATE_DIR / "now"
 

@@ -1,0 +1,64 @@
+"""`tagsvm study`: Snakemake on the packaged workflow, within the machine's cores and memory."""
+
+import contextlib
+import os
+from argparse import Namespace
+from pathlib import Path
+
+import psutil
+from snakemake.cli import args_to_api, parse_args
+
+from tagsvm.study.plan import PLAN_VARIABLE, STATE_DIR, Plan
+
+USAGE = """usage: tagsvm study [--demo] [TARGET ...] [--configfile FILE] [Snakemake's options]
+
+Runs the paper's study, or the one that FILE describes, in the current folder.
+
+  --demo      generate a small collection in data/demo and study that, with no download
+  TARGET      tags, table1 ... table8, download, prepare, sensitivity, prune, ... (default: all)
+  --dry-run   list the jobs and run none
+
+`snakemake --help` lists the other options."""
+
+_PACKAGE = Path(__file__).parents[1]
+# A wheel carries the workflow inside the package; a checkout has it at the top.
+WORKFLOW = _PACKAGE / "_workflow" if (_PACKAGE / "_workflow").is_dir() else _PACKAGE.parents[1]
+
+
+def _machine_limits(given: Namespace) -> list[str]:
+    if given.executor not in (None, "local", "dryrun"):
+        return []
+    cores = [] if given.cores or given.jobs else ["--cores", "all"]
+    return cores + ([] if given.resources else ["--resources", f"mem_mb={psutil.virtual_memory().available >> 20}"])
+
+
+def _print_summary(results: Path) -> None:
+    print(f"\n{(results / 'summary.txt').read_text(encoding='utf-8').rstrip()}\n")
+    print(f"The results are in {results.absolute()}. Start with report.html.")
+
+
+def main(argv: list[str]) -> int:
+    if {"-h", "--help"} & set(argv):
+        print(USAGE)
+        return 0
+    arguments = ["--snakefile", str(WORKFLOW / "Snakefile"), "--rerun-incomplete"]
+    arguments += [argument for argument in argv if argument != "--demo"]
+    _, given = parse_args(arguments)
+    folder = Path(given.directory or ".")
+    if "--demo" in argv:
+        from tagsvm.data.generate.demo import write_demo
+
+        write_demo(folder / "data" / "demo")
+        arguments += ["--configfile", str(WORKFLOW / "workflow/examples/demo.yaml"), *map(str, given.configfile or ())]
+    parser, options = parse_args(arguments + _machine_limits(given))
+    if not args_to_api(options, parser):
+        return 1
+    # These options write to standard output, which must hold nothing else.
+    inspects = given.dryrun or given.dag or given.rulegraph or given.filegraph or given.d3dag or given.summary
+    if not inspects and set(given.targets) <= {"all", "report"} and PLAN_VARIABLE in os.environ:
+        with contextlib.chdir(folder):
+            plan = Plan.load(STATE_DIR / os.environ[PLAN_VARIABLE])
+            # Options such as --unlock or --until succeed without making the results.
+            if all(map(os.path.exists, plan.targets["all"])):
+                _print_summary(Path(plan.work_dir).parent)
+    return 0
