@@ -123,10 +123,12 @@ def square_matrix(size: int) -> np.ndarray:
     return aligned((side, side + SQUARE))
 
 
-def gram_matrix(rows: np.ndarray, chi2: bool, threads: int) -> np.ndarray:
+def gram_matrix(rows: np.ndarray, chi2: bool, careful: bool, threads: int) -> np.ndarray:
     """The kernel between all prepared rows, in the top left of a `square_matrix`."""
     block = chi2_block if chi2 else rbf_block
     gram, tiles, rows = square_matrix(len(rows)), as_tiles(rows), padded(rows, LANES)
+    if chi2 and careful:
+        rows[:, -1] = np.inf  # every row counts as heavy
     stride, height = gram.shape[1], 512
 
     def fill_band(top: int) -> None:

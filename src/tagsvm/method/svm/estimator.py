@@ -105,7 +105,8 @@ class FuzzySVC(ClassifierMixin, BaseEstimator):
         """Train on X (n, d) and two classes y (n,). `sample_weight` (n,) is the paper's q."""
         self._validate_params()
         x, labels = validate_data(self, X, y, dtype=_FLOATS, order="C")
-        check_classification_targets(labels)
+        if labels.dtype.kind not in "biu":  # those always pass, and the check is a fifth of a small fit
+            check_classification_targets(labels)
         weight = _check_sample_weight(sample_weight, x, dtype=np.float64, ensure_non_negative=True)
         check_size(self.kernel, np.count_nonzero(weight))
         classes = np.unique(labels)

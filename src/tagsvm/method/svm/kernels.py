@@ -43,6 +43,13 @@ class Kernel:
         return blocks.scaled_rows(self.shifted(x), self.gamma, self.kind == "chi2")
 
 
+def check_finite(x: np.ndarray, name: str, first_row: int = 0) -> None:
+    """Refuse features (n, d) with NaN or infinity, which the compiled kernels would hide."""
+    if not np.isfinite(x).all():
+        row = first_row + np.flatnonzero(~np.isfinite(x).all(axis=1))[0]
+        raise InputError(f"Row {row} of the {name} has a NaN or infinite feature. Mend it or leave it out.")
+
+
 @compiled_sums
 def _total_chi2_distance(x: np.ndarray) -> float:
     total = 0.0
@@ -71,7 +78,8 @@ def pool_kernel(
         shift = np.min(minima, axis=0)
         total = _total_chi2_distance(x - shift)
     else:
-        shift, total = None, len(x) ** 2 * (x - x[0]).var(axis=0).sum()
+        # Centring changes no distance, and keeps the digits that a large offset would take from float32.
+        shift, total = x.mean(axis=0), len(x) ** 2 * (x - x[0]).var(axis=0).sum()
     mean = total / (len(x) * (len(x) - 1) / 2) if total else 1.0
     return Kernel(kind, float(1 / (width * mean)), shift)
 
@@ -80,6 +88,8 @@ def kernel_matrix(kernel: Kernel, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     """The float32 kernel values (len(a), len(b)) between two sets of raw features."""
     if a.shape[1] != b.shape[1]:
         raise InputError(f"Features of {a.shape[1]} and {b.shape[1]} values cannot be compared.")
+    check_finite(a, "first set")
+    check_finite(b, "second set")
     if kernel.kind == "linear":
         return np.einsum("ik,jk->ij", kernel.shifted(a), kernel.shifted(b)).astype(np.float32)
     block = blocks.chi2_block if kernel.kind == "chi2" else blocks.rbf_block

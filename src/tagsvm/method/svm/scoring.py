@@ -11,13 +11,13 @@ import numpy as np
 
 from tagsvm.errors import InputError
 from tagsvm.method.svm import blocks
-from tagsvm.method.svm.kernels import Kernel
+from tagsvm.method.svm.kernels import Kernel, check_finite
 from tagsvm.method.svm.lanes import LANES, aligned, fma, item, load, round_up, store, widen
 from tagsvm.method.svm.threads import compiled, run_all
 from tagsvm.method.svm.training import Model
 
-BLOCK = 1024  # support vectors whose kernel values against one tile stay in the second-level cache
-PANEL = 4  # blocks that stay in the last-level cache while a task's tiles pass them
+BLOCK = 512  # support vectors whose kernel values against one tile stay in the second-level cache
+PANEL = 8  # blocks that stay in the last-level cache while a task's tiles pass them
 IMAGES = 1024  # in one task
 
 
@@ -103,7 +103,9 @@ def score(
     images = min(IMAGES, round_up(len(x) // threads + 1, LANES))
 
     def score_images(first: int) -> None:
-        tiles = blocks.as_tiles(kernel.prepare(x[first : first + images]))
+        features = np.asarray(x[first : first + images])
+        check_finite(features, "images to score", first)
+        tiles = blocks.as_tiles(kernel.prepare(features))
         sums, values = aligned((len(tiles), len(models), LANES), np.float64), aligned((BLOCK, LANES))
         sums[:] = bias
         if kernel.kind == "linear":

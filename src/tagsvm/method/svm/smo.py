@@ -29,10 +29,12 @@ from tagsvm.method.svm.memory import MAX_WORKING_SET
 from tagsvm.method.svm.threads import compiled, inlined
 
 TOLERANCE = 1e-5  # of the slopes, relative to the range of the scores; and of the relative duality gap
+ROUNDING = 3e-8  # of a float32 kernel value
 MAX_ROUNDS = 200
 STEPS_PER_SAMPLE = 100  # in one round
 FIRST_ROUND = 0.1  # the violation at which it first pays to set samples aside
 _BARRED = 1e30
+_PADDING = np.array([[0], [_BARRED], [_BARRED], [1]])
 _LANE_NUMBERS = np.arange(LANES, dtype=np.float32)
 
 
@@ -60,15 +62,16 @@ def _take_steps(
     work: np.ndarray,
     goal: float,
     limit: int,
-) -> None:
+) -> int:
     """Improve pairs until no violation exceeds `goal`, choosing the second by its gain (Fan et al. 2005).
 
-    The rows of `work` are the slopes, and barriers for the samples that cannot rise and cannot fall.
+    The rows of `work` are the slopes, barriers for the samples that cannot rise and that cannot fall, and
+    half of the matrix's diagonal.
     """
     stride, size = gram.shape[1], work.shape[1]
     i = j = 0
     step = 0.0
-    for _ in range(limit):
+    for taken in range(limit):
         best, starts, start = spread(-_BARRED), spread(0), spread(0)
         for at in range(0, size, LANES):
             slope = fma(load(gram, j * stride + at) - load(gram, i * stride + at), step, load(work, at))
@@ -77,25 +80,31 @@ def _take_steps(
             starts = where_greater(slope, best, start, starts)
             best, start = larger(slope, best), start + LANES
         i, top = _winner(best, starts), largest(best)
+        own = work[3, i]
+        flattest = 2e-7 * own + 1e-20
 
         best, starts, start = spread(0), spread(0), spread(0)
         for at in range(0, size, LANES):
             violation = top - load(work, at) - load(work, 2 * size + at)
-            gain = violation * violation / larger(1 - load(gram, i * stride + at), 1e-7)
+            curvature = load(work, 3 * size + at) + own - load(gram, i * stride + at)
+            gain = violation * violation / larger(curvature, flattest)
             gain = where_greater(violation, goal, gain, 0)
             starts = where_greater(gain, best, start, starts)
             best, start = larger(gain, best), start + LANES
         if not largest(best) > 0:
-            return
+            return taken
         j = _winner(best, starts)
+        if max(i, j) >= len(coef):  # only after an overflow
+            break
 
         rise, fall = high[i] - coef[i], coef[j] - low[j]
-        step = min((top - work[0, j]) / (2 * max(1 - gram[i, j], 1e-7)), min(rise, fall))
+        step = min((top - work[0, j]) / (2 * max(work[3, j] + own - gram[i, j], flattest)), min(rise, fall))
         coef[i] = high[i] if step == rise else coef[i] + step
         coef[j] = low[j] if step == fall else coef[j] - step
         for k in (i, j):
             work[1, k] = 0 if coef[k] < high[k] else _BARRED
             work[2, k] = 0 if coef[k] > low[k] else _BARRED
+    return limit
 
 
 @compiled
@@ -119,16 +128,22 @@ def _gather(gram: np.ndarray, rows: np.ndarray, out: np.ndarray) -> None:
             out[i, j] = 0
 
 
-def _improved(
-    gram: np.ndarray, coef: np.ndarray, low: np.ndarray, high: np.ndarray, slope: np.ndarray, goal: float
-) -> np.ndarray:
-    """The coefficients after one round."""
-    n, coef = len(coef), coef.copy()
-    work = aligned((3, round_up(n, LANES)))
-    work[0, n:], work[1:, n:] = 0, _BARRED
-    work[0, :n], work[1, :n], work[2, :n] = slope, (coef >= high) * _BARRED, (coef <= low) * _BARRED
-    _take_steps(gram, coef, low, high, work, goal, STEPS_PER_SAMPLE * max(n, 1000))
-    return coef
+def improve_pairs(
+    gram: np.ndarray,
+    coef: np.ndarray,
+    low: np.ndarray,
+    high: np.ndarray,
+    slope: np.ndarray,
+    goal: float,
+    limit: int,
+) -> int:
+    """Change `coef` until no violation exceeds `goal`, in at most `limit` steps. Returns the steps taken."""
+    n = len(coef)
+    work = aligned((4, round_up(n, LANES)))
+    work[:, n:] = _PADDING
+    work[0, :n], work[3, :n] = slope, gram.diagonal()[:n] / 2
+    work[1, :n], work[2, :n] = (coef >= high) * _BARRED, (coef <= low) * _BARRED
+    return _take_steps(gram, coef, low, high, work, goal, limit)
 
 
 def solve_kernel(gram: np.ndarray, sign: np.ndarray, cost: np.ndarray) -> KernelSolution:
@@ -137,20 +152,24 @@ def solve_kernel(gram: np.ndarray, sign: np.ndarray, cost: np.ndarray) -> Kernel
     low, high = np.minimum(sign * cost, 0), np.maximum(sign * cost, 0)
     coef, padded_scores = np.zeros(n), np.zeros(len(gram))
     scores, matters = padded_scores[:n], cost > 0
+    margin = 1.0
     for round_number in range(MAX_ROUNDS + 1):
-        slope, can_rise, can_fall = sign - scores, coef < high, coef > low
+        slope, can_rise, can_fall = margin * sign - scores, coef < high, coef > low
         top, bottom = slope[can_rise].max(), slope[can_fall].min()
         bias, violation = (top + bottom) / 2, top - bottom
         slope -= bias
-        score_range, mass = np.ptp(scores[matters]), np.abs(coef).sum()
-        noise = 1e-13 * (1 + mass)
+        score_range, noise = np.ptp(scores[matters]), ROUNDING * np.linalg.norm(coef) + 1e-13
         goal = max(TOLERANCE * min(score_range, 1), noise)
         if violation <= goal:
-            if score_range <= 1e-10 * mass:
+            if score_range <= noise:
                 return KernelSolution(None, bias, True)
             gap = np.maximum((high - coef) * slope, (low - coef) * slope).sum()
-            dual = (coef * (sign - scores / 2)).sum()
-            if gap <= TOLERANCE * dual or violation <= noise:
+            dual = coef @ (margin * sign - scores / 2)
+            if margin == 1 and cost[can_rise & can_fall].sum() > 5 * dual:
+                # Such high costs would magnify the kernel's rounding into a real loss. Keep clear of it.
+                margin += TOLERANCE
+                continue
+            if gap <= TOLERANCE * dual or violation <= 1e-13:
                 return KernelSolution(coef, bias, True)
             goal = violation * TOLERANCE * dual / gap
         if round_number == MAX_ROUNDS:
@@ -163,7 +182,8 @@ def solve_kernel(gram: np.ndarray, sign: np.ndarray, cost: np.ndarray) -> Kernel
             _gather(gram, rows, matrix)
         else:
             rows, matrix, goal = everyone, gram, max(goal / 2, min(FIRST_ROUND, violation / 10))
-        new = _improved(matrix, coef[rows], low[rows], high[rows], slope[rows], goal)
+        new, limit = coef[rows], STEPS_PER_SAMPLE * max(len(rows), 1000)
+        improve_pairs(matrix, new, low[rows], high[rows], slope[rows], goal, limit)
         _add_rows(gram, rows, new - coef[rows], padded_scores)
         coef[rows] = new
     return KernelSolution(coef, bias, False)

@@ -16,9 +16,11 @@ Result = TypeVar("Result")
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 compiled = njit(cache=True, **_OPTIONS)
 # Sums may be reordered so that they vectorise; the order is still the same in every run.
-compiled_sums = njit(cache=True, fastmath={"reassoc", "contract", "nsz"}, **_OPTIONS)
+_REORDER = {"reassoc", "contract", "nsz"}
+compiled_sums = njit(cache=True, fastmath=_REORDER, **_OPTIONS)
 # For functions that only compiled code calls.
 inlined = njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+inlined_sums = njit(forceinline=True, no_cpython_wrapper=True, fastmath=_REORDER, **_OPTIONS)
 
 _controller = cache(ThreadpoolController)
 _lock, _limit, _users = threading.Lock(), ExitStack(), 0

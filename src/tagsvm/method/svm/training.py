@@ -6,11 +6,13 @@ import numpy as np
 
 from tagsvm.errors import InputError
 from tagsvm.method.svm.blocks import gram_matrix
-from tagsvm.method.svm.interior import solve_linear
-from tagsvm.method.svm.kernels import Kernel
+from tagsvm.method.svm.kernels import Kernel, check_finite
+from tagsvm.method.svm.linear import LinearProblem
 from tagsvm.method.svm.memory import check_size
 from tagsvm.method.svm.smo import solve_kernel
 from tagsvm.method.svm.threads import run_all, serial_blas
+
+HIGH_COST = 20  # higher costs magnify rounding so much that χ² needs its slower, more exact form
 
 
 @dataclass
@@ -31,11 +33,7 @@ def _check(x: np.ndarray, positive: np.ndarray, costs: np.ndarray) -> None:
             f"Features {x.shape}, labels {positive.shape} and costs {costs.shape} do not fit together. "
             "Give shapes (n, d), (n,) and (models, n)."
         )
-    if not np.isfinite(x).all():
-        row = np.flatnonzero(~np.isfinite(x).all(axis=1))[0]
-        raise InputError(
-            f"Training row {row} has a feature that is NaN or infinite. Mend it or leave it out."
-        )
+    check_finite(x, "training set")
     if not (np.isfinite(costs) & (costs >= 0)).all():
         raise InputError("A training cost is negative, NaN or infinite. Give weights of 0 or more.")
 
@@ -45,29 +43,31 @@ def train(
 ) -> list[Model]:
     """One model per row of `costs` (m, n), on raw features (n, d) with boolean labels (n,).
 
-    A model depends neither on the other rows of `costs` nor on the number of threads.
+    The number of threads changes no bit of a model.
     """
     x, positive, costs = np.asarray(x), np.asarray(positive, bool), np.ascontiguousarray(costs, np.float64)
     check_size(kernel.kind, len(x))
     _check(x, positive, costs)
     sign, linear = np.where(positive, 1.0, -1.0), kernel.kind == "linear"
     solvable = costs[:, positive].any(axis=1) & costs[:, ~positive].any(axis=1)
-    if solvable.any():
-        data = kernel.shifted(x) if linear else gram_matrix(kernel.prepare(x), kernel.kind == "chi2", threads)
 
     def fit(index: int) -> Model:
-        cost, no_rows, no_coef = costs[index], np.empty(0, np.intp), np.empty(0)
+        cost, no_rows, no_coef, converged = costs[index], np.empty(0, np.intp), np.empty(0), True
         if solvable[index] and linear:
-            with serial_blas():
-                weights, bias, converged = solve_linear(data, sign, cost)
+            weights, bias, converged = problem.solve(cost)
             if weights is not None:
                 return Model(no_rows, no_coef, float(bias), weights, False, converged)
         elif solvable[index]:
-            coef, bias, converged = solve_kernel(data, sign, cost)
+            coef, bias, converged = solve_kernel(gram, sign, cost)
             if coef is not None:
                 return Model(np.flatnonzero(coef), coef[coef != 0], float(bias), None, False, converged)
         # The best constant sides with the class that costs more.
         bias = float(np.sign(cost[positive].sum() - cost[~positive].sum()))
-        return Model(no_rows, no_coef, bias, np.zeros(x.shape[1]) if linear else None, True, True)
+        return Model(no_rows, no_coef, bias, np.zeros(x.shape[1]) if linear else None, True, converged)
 
-    return run_all(fit, range(len(costs)), threads)
+    with serial_blas():
+        if solvable.any() and linear:
+            problem = LinearProblem(kernel.shifted(x), sign)
+        elif solvable.any():
+            gram = gram_matrix(kernel.prepare(x), kernel.kind == "chi2", costs.max() > HIGH_COST, threads)
+        return run_all(fit, range(len(costs)), threads)
