@@ -7,12 +7,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import yaml
 from snakemake.utils import update_config
 
 from tagsvm.data.generate.demo import write_demo
 from tagsvm.study import run_job
+from tagsvm.study.entries import read_entries
 from tagsvm.study.plan import needs, products
 from tagsvm.study.planning.planner import make_plan
 from tagsvm.study.validation import checked_settings
@@ -82,3 +84,16 @@ def snakemake(folder, config, *arguments, root=ROOT, check=True, env=None):
 
 def read_result(folder, name="ap.csv", results="results"):
     return pd.read_csv(folder / results / name, keep_default_na=False, na_values=[""]).fillna({"flags": ""})
+
+
+def stored_entries(folder, config, rule):
+    """What the current jobs of a rule stored, by the job's name without its digest."""
+    plan = plan_in(folder, config)
+    jobs = [job for job in plan.jobs_behind(plan.targets["ap"]) if job.rule == rule]
+    return {job.name.rpartition(".")[0]: dict(read_entries(folder / job.output)) for job in jobs}
+
+
+def assert_same_study(folder, other, config):
+    """The same training sets, and APs within 1e-4."""
+    np.testing.assert_equal(stored_entries(folder, config, "select"), stored_entries(other, config, "select"))
+    pd.testing.assert_frame_equal(read_result(folder), read_result(other), rtol=0, atol=1e-4)

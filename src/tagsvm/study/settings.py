@@ -125,18 +125,21 @@ class Dataset(Section):
     sizes: Distinct[Count] = Field([2000], min_length=1)
     """N: a training set holds up to 2N images."""
     features: Features | None = None
-    """Each feature's non-linear kernel. A collection's default is every file in its `features/`."""
+    """Each feature's non-linear kernel. The default is the files in `features/`; other names are extractors."""
     terms: str | None = None
     """A file of concepts and their terms, in place of the built-in one or the collection's `concepts.yaml`."""
 
 
 class NusWide(Dataset):
     features: Features = Field({"CH": "chi2", "CORR": "chi2", "EDH": "chi2", "WT": "rbf", "CM55": "rbf"})
+    """Each feature's non-linear kernel, `chi2` or `rbf`."""
 
 
 class MirFlickr(Dataset):
     sizes: Distinct[Count] = Field([2000, 4000, 6000], min_length=1)
+    """N, for Tables V to VII."""
     features: Features = Field({"edge_histogram": "rbf"})
+    """Each feature's non-linear kernel, `chi2` or `rbf`."""
 
 
 class Collection(Dataset):
