@@ -1,5 +1,5 @@
-# ap.csv, tag_ap.csv and concepts.csv.
-for name in jobs.rules("collect_"):
+# The results under fixed names. Each is one job with a rule of its own.
+for name in jobs.rules("collect_") + jobs.rules("write_"):
 
     rule:
         name:

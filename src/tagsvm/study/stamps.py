@@ -8,11 +8,15 @@ from tagsvm.data.files import write_text
 from tagsvm.study.job import Job
 
 
+def listed(stamp: Path) -> list[Path]:
+    """The results that a stamp stands for."""
+    return [Path(os.path.normpath(stamp.parent / name)) for name in json.loads(stamp.read_bytes())["files"]]
+
+
 def withdraw(stamp: Path, keep: frozenset[Path] = frozenset()) -> None:
     """Remove the results that a stamp lists, then the stamp."""
-    for name in json.loads(stamp.read_bytes())["files"]:
-        if (result := Path(os.path.normpath(stamp.parent / name))) not in keep:
-            result.unlink(missing_ok=True)
+    for result in set(listed(stamp)) - keep:
+        result.unlink(missing_ok=True)
     stamp.unlink()
 
 

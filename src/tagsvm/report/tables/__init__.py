@@ -1,0 +1,1 @@
+"""The tables: what each holds, and its CSV, Markdown, LaTeX and text forms."""

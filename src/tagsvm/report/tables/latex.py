@@ -1,0 +1,100 @@
+r"""A table as a LaTeX float, to `\input` in a document that loads booktabs."""
+
+import re
+
+from tagsvm.report.names import printable
+from tagsvm.report.tables.model import Row, Table
+
+_PREAMBLE = r"""% Needs \usepackage{booktabs}. Text outside Western European letters needs XeLaTeX or LuaLaTeX
+% and a font that has it; pdfLaTeX prints its code points.
+\providecommand{\tagsvmunicode}[2]{\ifdefined\Umathcode#1\else#2\fi}"""
+
+_COMMANDS = {
+    **{char: rf"\{char}" for char in "#$%&_{}"},
+    # After a line break these would be read as its options.
+    **{char: f"{{{char}}}" for char in "[]*"},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    '"': r"\texttt{\char34}",
+    "--": "-{}-{}",
+    "–": r"\textendash{}",
+    "−": "$-$",
+    "λ": r"$\lambda$",
+    "λ_a": r"$\lambda_a$",
+    "λ_b": r"$\lambda_b$",
+}
+_SPECIAL = re.compile(
+    "|".join(map(re.escape, sorted(_COMMANDS, key=len, reverse=True))) + "|[^ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ–−]+"
+)
+_LONG_TEXT = 36  # characters, past which a column wraps
+
+
+def _replacement(match: re.Match[str]) -> str:
+    points = " ".join(f"U+{ord(char):04X}" for char in match[0])
+    return _COMMANDS.get(match[0]) or rf"\tagsvmunicode{{{match[0]}}}{{[{points}]}}"
+
+
+def escape(text: str) -> str:
+    """LaTeX that prints the text."""
+    return _SPECIAL.sub(_replacement, printable(text))
+
+
+def _line(cells: list[str]) -> str:
+    return " & ".join(cells) + r" \\"
+
+
+def _alignment(table: Table) -> str:
+    wraps = [
+        any(len(column.text(row.cells[index])) > _LONG_TEXT for row in table.rows)
+        for index, column in enumerate(table.columns)
+    ]
+    share = (0.7 if all(column.digits is None for column in table.columns) else 0.36) / max(1, sum(wraps))
+    return "".join(
+        rf"p{{{share:.2f}\linewidth}}" if long else "l" if column.digits is None else "r"
+        for column, long in zip(table.columns, wraps, strict=True)
+    )
+
+
+def _header(table: Table) -> list[str]:
+    spans, rules, start = [], "", 1
+    for name, count in table.groups():
+        spans.append(rf"\multicolumn{{{count}}}{{c}}{{{escape(name)}}}")
+        rules += rf"\cmidrule(lr){{{start}-{start + count - 1}}}" if name else ""
+        start += count
+    return [*([_line(spans), rules] if spans else []), _line([escape(one.label) for one in table.columns])]
+
+
+def _row(table: Table, row: Row) -> list[str]:
+    cells = [
+        (r"\textbf{%s}" if getattr(cell, "best", False) else "%s") % escape(column.text(cell))
+        for column, cell in zip(table.columns, row.cells, strict=True)
+    ]
+    cells[0] += rf"\textsuperscript{{{row.marks}}}" if row.marks else ""
+    asides = [[rf"\quad\emph{{{label}}}", *map(escape, rest)] for label, *rest in table.aside_lines(row)]
+    return [_line(line) for line in (cells, *asides)]
+
+
+def as_latex(table: Table) -> str:
+    warning = rf" \textbf{{{table.warning}}}" if table.warning else ""
+    lines = [
+        _PREAMBLE,
+        r"\begin{table}[htbp]",
+        rf"\caption{{({escape(table.title)}) {escape(table.caption)}{warning}}}",
+        r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
+        rf"\begin{{tabular}}{{{_alignment(table)}}}",
+        r"\toprule",
+        *_header(table),
+    ]
+    for section, rows in table.sections():
+        lines.append(r"\midrule")
+        if section:
+            lines.append(rf"\multicolumn{{{len(table.columns)}}}{{l}}{{\emph{{{escape(section)}}}}} \\")
+        lines += [line for row in rows for line in _row(table, row)]
+    lines += [r"\bottomrule", r"\end{tabular}", r"\par\smallskip\raggedright"]
+    lines += [escape(note) + r"\par" for note in table.footnotes()]
+    return "\n".join([*lines, r"\end{table}", ""])

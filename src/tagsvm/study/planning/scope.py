@@ -1,0 +1,40 @@
+"""How a run relates to the paper's: whether it has the paper's concepts, and which settings differ."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from tagsvm.study.planning.datasets import describe_dataset
+from tagsvm.study.planning.experiments import Experiments
+from tagsvm.study.settings import OFFICIAL, Settings
+
+TAG_SETTINGS = ("relevance", "diagnostics")
+DETECTOR_SETTINGS = ("relevance", "uniform", "gaussian", "svm", "features")
+ALL_SETTINGS = (*DETECTOR_SETTINGS, "diagnostics")
+
+
+@cache
+def _paper_concepts(dataset: str) -> dict[str, list[str]]:
+    return describe_dataset(Settings(), dataset).concepts
+
+
+def _changes(study: Experiments, sections: Sequence[str]) -> Iterator[str]:
+    name, paper = study.dataset.name, Settings()
+    if study.dataset.concepts != _paper_concepts(name):
+        yield f"{name}.terms"
+    for section in sections:
+        if section == "features":
+            if study.dataset.features != paper.dataset(name).features:
+                yield f"{name}.features"
+            continue
+        for key, value in getattr(study.settings, section):
+            # Fewer kernels leave rows out, and change none.
+            if key != "kernels" and value != getattr(getattr(paper, section), key):
+                yield f"{section}.{key} = {str(value).lower() if isinstance(value, bool) else value}"
+
+
+def scope(study: Experiments, sections: Sequence[str]) -> dict[str, Any]:
+    """A `tagsvm.report.paper.Scope`, which looks at these sections of the settings only."""
+    name = study.dataset.name
+    complete = name in OFFICIAL and study.dataset.concepts.keys() == _paper_concepts(name).keys()
+    return {"complete": complete, "changes": list(_changes(study, sections)) if complete else []}
