@@ -1,4 +1,4 @@
-"""Writing a file whole or not at all."""
+"""Writing a file whole or not at all, and the file names that have a meaning everywhere."""
 
 import os
 import secrets
@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 PARTIAL_PREFIX = ".partial-"
+# In a collection or an archive, this file says that the data is generated.
+GENERATED_MARK = "GENERATED.json"
 
 
 @contextmanager

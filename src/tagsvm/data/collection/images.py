@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from tagsvm.data.collection.layout import GENERATED_MARK, images_table
+from tagsvm.data.collection.layout import images_table
 from tagsvm.data.collection.table import find_row, read_rows
+from tagsvm.data.files import GENERATED_MARK
 from tagsvm.data.imageset import ImageSet, Origin
 from tagsvm.errors import InputError
 from tagsvm.method.wordsets import WordSets

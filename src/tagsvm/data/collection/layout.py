@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
+from tagsvm.data.files import GENERATED_MARK
 from tagsvm.data.pictures.listing import holds_pictures, is_hidden, is_picture, is_sidecar, walk_files
 from tagsvm.errors import InputError
 
@@ -17,7 +18,6 @@ DEFAULT_FEATURES: dict[str, Kernel] = {
     "colour_moments": "rbf",
 }
 BACKBONE_PREFIX = "hf:"
-GENERATED_MARK = "GENERATED.json"
 
 
 def images_table(folder: Path) -> Path | None:

@@ -7,8 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import IO
 
-from tagsvm.data.collection.layout import GENERATED_MARK
-from tagsvm.data.files import replacing
+from tagsvm.data.files import GENERATED_MARK, replacing
 
 
 def marker_member(**facts: object) -> tuple[str, bytes]:

@@ -9,8 +9,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from tagsvm.data.collection.layout import GENERATED_MARK
-from tagsvm.data.files import replacing
+from tagsvm.data.files import GENERATED_MARK, replacing
 from tagsvm.data.fingerprints import file_digest
 from tagsvm.data.generate.archives import write_zip
 from tagsvm.data.generate.drawing import colour_feature, draw_picture, shape_feature

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 LEXICONS = ("wordnet", "brown")
 NUSWIDE_FEATURE_WIDTHS = {"CH": 64, "CORR": 144, "EDH": 73, "WT": 128, "CM55": 225}
-GENERATED_MARKER = "GENERATED.json"
 
 
 @dataclass(frozen=True)

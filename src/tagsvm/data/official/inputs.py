@@ -7,7 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from tagsvm.data.official.catalogue import GENERATED_MARKER, LEXICONS, Archive, Content, contents_of
+from tagsvm.data.files import GENERATED_MARK
+from tagsvm.data.official.catalogue import LEXICONS, Archive, Content, contents_of
 from tagsvm.errors import InputError
 
 NLTK_PREFIXES = (
@@ -128,8 +129,8 @@ def _search(root: Path, content: Content, obtained: str) -> Located | None:
     if content.may_be_unpacked:
         names = sorted(filter(content.pattern.fullmatch, paths))
         if not content.lacks(names):
-            if content.dataset not in LEXICONS and GENERATED_MARKER.lower() in paths:
-                names.append(GENERATED_MARKER.lower())
+            if content.dataset not in LEXICONS and GENERATED_MARK.lower() in paths:
+                names.append(GENERATED_MARK.lower())
             return Located(content, [Path(paths[name]) for name in names], None, obtained)
     for archive in reversed(content.archives):
         if path := paths.get(archive.name.lower()):

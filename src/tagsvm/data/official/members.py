@@ -8,14 +8,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from tagsvm.data.official.catalogue import GENERATED_MARKER, MIRFLICKR_FEATURES, Content
+from tagsvm.data.files import GENERATED_MARK
+from tagsvm.data.official.catalogue import MIRFLICKR_FEATURES, Content
 from tagsvm.data.official.faults import BadArchive
 from tagsvm.data.official.inputs import Located, locate_part
 from tagsvm.data.official.rars import rar_names, read_rar
 from tagsvm.data.official.zips import open_zip
 from tagsvm.errors import InputError
 
-_MARKER_PATTERN = re.compile(re.escape(GENERATED_MARKER))
+_MARKER_PATTERN = re.compile(re.escape(GENERATED_MARK))
 
 
 @dataclass(frozen=True)
@@ -107,7 +108,7 @@ def _matching(found: Located, pattern: re.Pattern[str]) -> Iterator[Member]:
             yield Member(name.lower(), f"{name} in {found.place}", content)
     else:
         with open_zip(found.place) as archive:
-            if pattern is _MARKER_PATTERN and not archive.may_hold(GENERATED_MARKER):
+            if pattern is _MARKER_PATTERN and not archive.may_hold(GENERATED_MARK):
                 return
             for name, entry in archive.entries():
                 if pattern.fullmatch(name):
