@@ -83,7 +83,7 @@ def snakemake(folder, config, *arguments, root=ROOT, check=True, env=None):
 
 
 def read_result(folder, name="ap.csv", results="results"):
-    return pd.read_csv(folder / results / name, keep_default_na=False, na_values=[""]).fillna({"flags": ""})
+    return pd.read_csv(folder / results / name, keep_default_na=False, na_values=[""], converters={"flags": str}).fillna({"flags": ""})
 
 
 def stored_entries(folder, config, rule):

@@ -1,0 +1,78 @@
+import json
+
+import pytest
+import yaml
+
+from tagsvm.errors import InputError
+from tagsvm.study.reference import reference_files
+from tagsvm.study.settings import Settings
+from tagsvm.study.validation import checked_settings
+from tests.studies import ROOT, plan_in, snakemake, tiny_config
+
+
+def test_config_yaml_holds_the_defaults():
+    assert checked_settings(yaml.safe_load((ROOT / "config.yaml").read_text())) == Settings()
+
+
+@pytest.mark.parametrize(
+    "path", sorted((ROOT / "workflow/examples").glob("*.yaml")), ids=lambda path: path.name
+)
+def test_examples_are_valid(path):
+    assert checked_settings(yaml.safe_load(path.read_text()), [path]) != Settings()
+
+
+def test_the_schema_and_the_settings_page_are_current():
+    for path, content in reference_files().items():
+        read = json.loads if path.endswith(".json") else str
+        assert read((ROOT / path).read_text()) == read(content), "run python -m tagsvm.study.reference"
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ({"seed": [1]}, "unknown key 'seed'. Did you mean 'seeds'"),
+        ({"svm": {"qpos": 1}}, "svm: unknown key 'qpos'. Did you mean 'q_pos'"),
+        ({"svm": {"q_pos": 0}}, "svm.q_pos: .* greater than 0"),
+        ({"svm": {"q_pos": True}}, "svm.q_pos: should be a number"),
+        ({"svm": {"width": "nan"}}, "svm.width"),
+        ({"seeds": []}, "seeds: .* at least 1"),
+        ({"selections": ["gausian"]}, "selections: .* Did you mean 'gaussian'"),
+        ({"relevance": {"corpus": "file"}}, "corpus_file"),
+        ({"datasets": ["nus-wide"]}, "datasets: .* Did you mean 'nuswide'"),
+        ({"nuswide": {"features": {"CM5": "rbf"}}}, "nuswide.features: .* Did you mean 'CM55'"),
+        ({"collections": {"mine": {"sizes": [5]}}}, "collections.mine.path: is missing"),
+        ({"collections": {"../x": {"path": "x"}}}, "collections"),
+        ({"results_dir": "results/{q}"}, "results_dir: cannot hold braces"),
+        ({"downloads": {"sources": {"tag.zip": []}}}, "Did you mean 'tags.zip'"),
+        ({"cross_domain": {"models": "vireo"}}, "cross_domain: name the common concepts"),
+        ({"concepts": ["corals"]}, "concepts: .* Did you mean 'coral'"),
+        ({"mirflickr": {"sizes": [50_000]}}, "mirflickr.sizes: .* 40.0 GB"),
+    ],
+)
+def test_a_wrong_setting_is_named(tmp_path, config, message):
+    with pytest.raises(InputError, match=message):
+        plan_in(tmp_path, config)
+
+
+def test_values_as_snakemake_and_yaml_deliver_them():
+    settings = checked_settings(
+        {"svm": {"q_pos": "1e-3"}, "seeds": 3, "relevance": {"wordnet": "false"}, "collections": None}
+        | {"nuswide": {"features": {"CH": "chi2", "WT": None}, "sizes": ["10", 10]}}
+    )
+    assert (settings.svm.q_pos, settings.seeds, settings.relevance.wordnet) == (0.001, [3], False)
+    assert (settings.nuswide.features, settings.nuswide.sizes) == ({"CH": "chi2"}, [10])
+
+
+def test_a_repeated_key_is_refused(tmp_path):
+    (path := tmp_path / "study.yaml").write_text("svm: {q_pos: 1}\nsvm: {q_neg: 2}\n")
+    with pytest.raises(InputError, match="line 2"):
+        checked_settings({}, [path])
+
+
+def test_a_wrong_setting_stops_snakemake_before_any_job(collection):
+    done = snakemake(collection, tiny_config(svm={"qpos": 2}), check=False)
+    assert done.returncode != 0
+    assert "study.yaml" in done.stdout
+    assert "Did you mean 'q_pos'" in done.stdout
+    assert "Traceback" not in done.stdout
+    assert not (collection / "results").exists()
