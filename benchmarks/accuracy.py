@@ -6,11 +6,13 @@ It uses the real features of mirflickr-10k under TAGSVM_TEST_DATA, or else gener
 
 import csv
 import os
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.metrics import average_precision_score
 from sklearn.metrics.pairwise import chi2_kernel, rbf_kernel
 from sklearn.svm import SVC
@@ -43,11 +45,12 @@ def exact_kernel(kernel: Kernel, a: np.ndarray, b: np.ndarray) -> np.ndarray:
     return rbf_kernel(a, b, gamma=kernel.gamma) if kernel.kind == "rbf" else a @ b.T
 
 
-def libsvm(gram: np.ndarray, positive: np.ndarray, cost: np.ndarray, max_iter: int = 10**7) -> Model:
+def libsvm(gram: np.ndarray, positive: np.ndarray, cost: np.ndarray, max_iter: int = 10**6) -> Model:
     """LIBSVM's solution at a tolerance of 1e-7, always in terms of support vectors."""
     rows = np.flatnonzero(cost)
     svc = SVC(kernel="precomputed", tol=1e-7, max_iter=max_iter)
-    svc.fit(gram[np.ix_(rows, rows)], positive[rows], sample_weight=cost[rows])
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):  # `converged` tells
+        svc.fit(gram[np.ix_(rows, rows)], positive[rows], sample_weight=cost[rows])
     return Model(rows[svc.support_], svc.dual_coef_[0], svc.intercept_[0], None, False, svc.fit_status_ == 0)
 
 
@@ -94,33 +97,43 @@ def generated_cases(samples: int) -> Iterator[Case]:
         yield _noisy_case(f"{dimensions} values", x, truth, samples, rng)
 
 
-def gaps(case: Case, kind: str) -> Iterator[tuple[float, float, Model]]:
-    """For each method: our objective over LIBSVM's, less 1; the gap in AP (0 if w = 0); and our model."""
+def gaps(case: Case, kind: str) -> Iterator[tuple[float, float, Model, Model]]:
+    """For each method: our objective over LIBSVM's, less 1; the gap in AP (0 if w = 0); and both models."""
     kernel = pool_kernel(kind, case.x, np.arange(len(case.x)))
     models = train(case.x, case.positive, case.costs, kernel)
     gram, test_values = exact_kernel(kernel, case.x, case.x), exact_kernel(kernel, case.x_test, case.x)
     for model, cost, scores in zip(
         models, case.costs, score(models, kernel, case.x, case.x_test), strict=True
     ):
-        reference = libsvm(gram, case.positive, cost)
+        # At w = 0, LIBSVM creeps on for ever.
+        reference = libsvm(gram, case.positive, cost, 10**5 if model.constant else 10**6)
         ours, theirs = (objective(each, case.x, gram, case.positive, cost) for each in (model, reference))
         reference_scores = test_values[:, reference.support] @ reference.coef
         our_ap, their_ap = (average_precision_score(case.truth, each) for each in (scores, reference_scores))
-        yield ours / theirs - 1, 0 if model.constant else abs(our_ap - their_ap), model
+        yield ours / theirs - 1, 0 if model.constant else abs(our_ap - their_ap), model, reference
 
 
-def main(samples: int = 2000) -> None:
+def main(samples: int = 1000) -> None:
     """Print each kernel's worst gaps. The targets are 1e-4 for the objective and 0.001 for AP."""
     folder = os.environ.get("TAGSVM_TEST_DATA")
     cases = list(real_cases(Path(folder, "mirflickr-10k"), samples) if folder else generated_cases(samples))
     print(f"Against LIBSVM: {'real' if folder else 'generated'} features, {samples:,} samples, noisy labels")
-    print("kernel   models  w = 0  unconverged  objective above      below     AP gap")
+    print(
+        "Where LIBSVM is cut short at a million steps it is no reference for AP, so those gaps stand apart."
+    )
+    print(
+        "kernel   models  w = 0  unconverged  LIBSVM cut short  objective above      below     AP gap  if cut short"
+    )
     for kind in "linear", "rbf", "chi2":
-        objectives, aps, models = zip(*(gap for case in cases for gap in gaps(case, kind)), strict=True)
+        objectives, aps, models, references = zip(
+            *(gap for case in cases for gap in gaps(case, kind)), strict=True
+        )
         constant, unconverged = sum(m.constant for m in models), sum(not m.converged for m in models)
+        cut_short = np.array([not theirs.converged for theirs in references])
+        ap_gaps = [np.max(aps, where=chosen, initial=0) for chosen in (~cut_short, cut_short)]
         print(
-            f"{kind:8}{len(models):7}{constant:7}{unconverged:13}"
-            f"{max(0, *objectives):17.1e}{abs(min(0, *objectives)):11.1e}{max(aps):11.1e}",
+            f"{kind:8}{len(models):7}{constant:7}{unconverged:13}{cut_short.sum():18}"
+            f"{max(0, *objectives):17.1e}{abs(min(0, *objectives)):11.1e}{ap_gaps[0]:11.1e}{ap_gaps[1]:14.1e}",
             flush=True,
         )
 

@@ -79,7 +79,6 @@ def test_hand_worked_rbf_model():
     assert (*model.coef, model.bias) == pytest.approx((-2, 2, 0), abs=1e-4)
 
 
-@pytest.mark.filterwarnings("ignore:Solver terminated early")
 @pytest.mark.parametrize(
     "name",
     [
@@ -103,7 +102,7 @@ def test_hard_cases_reach_libsvms_objective(kind, name):
     model, kernel = fit(kind, x, positive, cost)
     centred = x - x.mean(axis=0)  # LIBSVM's float32 cache needs it
     gram = centred @ centred.T if kind == "linear" else exact_kernel(kernel, x, x)
-    reference = libsvm(gram, positive, cost, max_iter=10**6)
+    reference = libsvm(gram, positive, cost)
     ours, theirs = (objective(each, x, gram, positive, cost) for each in (model, reference))
     assert model.converged
     assert ours <= theirs * (1 + 1e-4)
@@ -112,7 +111,7 @@ def test_hard_cases_reach_libsvms_objective(kind, name):
 
 
 def assert_close_to_libsvm(case, kind):
-    for objective_gap, ap_gap, model in gaps(case, kind):
+    for objective_gap, ap_gap, model, _ in gaps(case, kind):
         assert model.converged
         assert abs(objective_gap) < 1e-4
         assert ap_gap < 1e-3

@@ -108,7 +108,7 @@ class FuzzySVC(ClassifierMixin, BaseEstimator):
         if labels.dtype.kind not in "biu":  # those always pass, and the check is a fifth of a small fit
             check_classification_targets(labels)
         weight = _check_sample_weight(sample_weight, x, dtype=np.float64, ensure_non_negative=True)
-        check_size(self.kernel, np.count_nonzero(weight))
+        check_size(self.kernel, int(np.count_nonzero(weight)))
         classes = np.unique(labels)
         if len(classes) > 2:
             raise InputError(
@@ -122,7 +122,8 @@ class FuzzySVC(ClassifierMixin, BaseEstimator):
         x, positive = x[rows], positive[rows]
 
         kernel = self._fitted_kernel(x, weight)
-        (model,) = train(x, positive, [np.where(positive, self.q_pos, self.q_neg) * weight], kernel)
+        cost = np.where(positive, self.q_pos, self.q_neg) * weight
+        (model,) = train(x, positive, cost[None], kernel)
         if not model.converged:
             message = "FuzzySVC did not converge. Scale the features, or lower q_pos and q_neg."
             warnings.warn(message, ConvergenceWarning, stacklevel=2)

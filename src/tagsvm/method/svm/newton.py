@@ -29,7 +29,7 @@ def hessian_factor(z: np.ndarray, state: np.ndarray, single: bool) -> np.ndarray
     """The lower Cholesky factor of the normal equations, or None if the precision does not reach."""
     size = z.shape[1]
     hessian, chunk = np.zeros((size, size)), max(_CHUNK, 4 * size)
-    scaled = np.empty((min(chunk, len(z)), size), np.float32 if single else np.float64)
+    scaled: np.ndarray = np.empty((min(chunk, len(z)), size), np.float32 if single else np.float64)
     for first in range(0, len(z), chunk):
         part = scaled[: len(z) - first]
         _scale_rows(z, state, first, part)

@@ -5,14 +5,15 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from numba import njit
+import numba
 from threadpoolctl import ThreadpoolController
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
+njit: Callable[..., Any] = numba.njit  # its annotations lack some of the options
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 compiled = njit(cache=True, **_OPTIONS)
 # Sums may be reordered so that they vectorise; the order is still the same in every run.

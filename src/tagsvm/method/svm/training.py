@@ -49,7 +49,7 @@ def train(
     check_size(kernel.kind, len(x))
     _check(x, positive, costs)
     sign, linear = np.where(positive, 1.0, -1.0), kernel.kind == "linear"
-    solvable = costs[:, positive].any(axis=1) & costs[:, ~positive].any(axis=1)
+    solvable = np.asarray(costs[:, positive].any(axis=1) & costs[:, ~positive].any(axis=1))
 
     def fit(index: int) -> Model:
         cost, no_rows, no_coef, converged = costs[index], np.empty(0, np.intp), np.empty(0), True
