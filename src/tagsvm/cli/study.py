@@ -3,11 +3,13 @@
 import contextlib
 import os
 from argparse import Namespace
+from itertools import pairwise
 from pathlib import Path
 
 import psutil
-from snakemake.cli import args_to_api, parse_args
+from snakemake.cli import args_to_api, get_profile_dir, parse_args
 
+from tagsvm.study import recovery
 from tagsvm.study.plan import PLAN_VARIABLE, STATE_DIR, Plan
 
 USAGE = """usage: tagsvm study [--demo] [TARGET ...] [--configfile FILE] [Snakemake's options]
@@ -17,6 +19,7 @@ Runs the paper's study, or the one that FILE describes, in the current folder.
   --demo      generate a small collection in data/demo and study that, with no download
   TARGET      tags, table1 ... table8, download, prepare, sensitivity, prune, ... (default: all)
   --dry-run   list the jobs and run none
+  --profile   slurm, generic or a folder of your own: send the jobs to a cluster
 
 `snakemake --help` lists the other options."""
 
@@ -29,7 +32,21 @@ def _machine_limits(given: Namespace) -> list[str]:
     if given.executor not in (None, "local", "dryrun"):
         return []
     cores = [] if given.cores or given.jobs else ["--cores", "all"]
-    return cores + ([] if given.resources else ["--resources", f"mem_mb={psutil.virtual_memory().available >> 20}"])
+    return cores + (
+        [] if given.resources else ["--resources", f"mem_mb={psutil.virtual_memory().available >> 20}"]
+    )
+
+
+def _with_packaged_profiles(argv: list[str]) -> list[str]:
+    """`slurm` and `workflow/profiles/slurm` name the packaged profile, unless the user has one so named."""
+    words = [
+        part for word in argv for part in (word.split("=", 1) if word.startswith("--profile=") else [word])
+    ]
+    for place, (option, name) in enumerate(pairwise(words), 1):
+        if option == "--profile" and not get_profile_dir(name):
+            packaged = WORKFLOW / "workflow/profiles" / name.removeprefix("workflow/profiles/")
+            words[place] = str(packaged) if packaged.is_dir() else name
+    return words
 
 
 def _print_summary(results: Path) -> None:
@@ -42,17 +59,24 @@ def main(argv: list[str]) -> int:
         print(USAGE)
         return 0
     arguments = ["--snakefile", str(WORKFLOW / "Snakefile"), "--rerun-incomplete"]
-    arguments += [argument for argument in argv if argument != "--demo"]
+    arguments += [argument for argument in _with_packaged_profiles(argv) if argument != "--demo"]
     _, given = parse_args(arguments)
     folder = Path(given.directory or ".")
     if "--demo" in argv:
         from tagsvm.data.generate.demo import write_demo
 
         write_demo(folder / "data" / "demo")
-        arguments += ["--configfile", str(WORKFLOW / "workflow/examples/demo.yaml"), *map(str, given.configfile or ())]
+        arguments += [
+            "--configfile",
+            str(WORKFLOW / "workflow/examples/demo.yaml"),
+            *map(str, given.configfile or ()),
+        ]
     parser, options = parse_args(arguments + _machine_limits(given))
-    if not args_to_api(options, parser):
-        return 1
+    try:
+        if not args_to_api(options, parser):
+            return 1
+    finally:
+        recovery.release()
     # These options write to standard output, which must hold nothing else.
     inspects = given.dryrun or given.dag or given.rulegraph or given.filegraph or given.d3dag or given.summary
     if not inspects and set(given.targets) <= {"all", "report"} and PLAN_VARIABLE in os.environ:

@@ -1,22 +1,24 @@
-"""Runs one job of a stored plan: `python -m tagsvm.study.run_job PLAN LOG THREADS`.
+"""Runs one job of a stored plan: `python -m tagsvm.study.run_job PLAN LOG THREADS [local|cluster]`.
 
 The log's path, `<rule>/<name>.log`, names the job.
 """
 
+import errno
 import json
 import os
+import platform
 import resource
 import sys
 import tempfile
 import time
 import traceback
-from contextlib import ExitStack, redirect_stdout
+from contextlib import ExitStack, redirect_stdout, suppress
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import Any
+from typing import IO, Any
 
 from tagsvm.errors import InputError
-from tagsvm.study import stamps
+from tagsvm.study import recovery, stamps
 from tagsvm.study.digests import FileDigests, code_digest
 from tagsvm.study.job import Job
 from tagsvm.study.plan import DIGEST_STORE, Plan
@@ -68,26 +70,55 @@ def run(job: Job) -> None:
     print(json.dumps(cost))
 
 
+def _cause(error: Exception) -> str:
+    # HDF5 often fails again as it closes the file, and only words the reason.
+    trace = "".join(traceback.format_exception(error))
+    for number in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        if not isinstance(error, InputError) and os.strerror(number) in trace:
+            return (
+                f"{os.strerror(number)}. Make room, then run the same command again: finished jobs are kept."
+            )
+    return str(error) if isinstance(error, InputError) else trace
+
+
+def _run_logged(plan: Plan, job: Job, on_cluster: bool) -> None:
+    with ExitStack() as stack:
+        compiled = _COMPILED
+        if on_cluster:
+            # Nodes write to no cache that another node might be using.
+            compiled = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            os.environ["MPLCONFIGDIR"] = str(compiled / "matplotlib")
+            sys.dont_write_bytecode = True
+        else:
+            recovery.end_with_run(plan)
+        # Numba's cache misses edits to the modules that a compiled function imports.
+        os.environ["NUMBA_CACHE_DIR"] = str(compiled / job.code["digest"])
+        os.environ["NUMBA_NUM_THREADS"] = str(job.threads)
+        stack.enter_context(redirect_stdout(stack.enter_context(_open_log(job, "w"))))
+        if on_cluster:
+            print(f"running on {platform.node()}")
+        run(job)
+
+
+def _open_log(job: Job, mode: str) -> IO[str]:
+    return Path(job.log).open(mode, encoding="utf-8", buffering=1)
+
+
 def main(plan_file: str, log_file: str, threads: str, where: str = "local") -> int:
     """A failure's cause goes to the terminal as well as to the log."""
-    job = Plan.load(Path(plan_file)).jobs[f"{Path(log_file).parent.name}/{Path(log_file).stem}"]
+    plan = Plan.load(Path(plan_file))
+    job = plan.jobs[f"{Path(log_file).parent.name}/{Path(log_file).stem}"]
     job.threads = int(threads)
-    with ExitStack() as stack:
-        # Numba's cache is not safe to write from several nodes, and misses edits to the modules that a
-        # compiled function imports.
-        cache = stack.enter_context(tempfile.TemporaryDirectory()) if where == "cluster" else _COMPILED
-        os.environ["NUMBA_CACHE_DIR"] = str(Path(cache, job.code["digest"]))
-        log = stack.enter_context(Path(job.log).open("w", encoding="utf-8", buffering=1))
-        try:
-            with redirect_stdout(log):
-                run(job)
-        except KeyboardInterrupt:
-            return 130
-        except Exception as error:
-            cause = str(error) if isinstance(error, InputError) else traceback.format_exc()
-            for stream in (sys.stderr, log):
-                print(f"\nError in {job.rule}: {cause}\n", file=stream)
-            return 1
+    try:
+        _run_logged(plan, job, where == "cluster")
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        message = f"\nError in {job.rule}: {_cause(error)}\n"
+        print(message, file=sys.stderr, flush=True)
+        with suppress(OSError), _open_log(job, "a") as log:
+            print(message, file=log)
+        return 1
     return 0
 
 

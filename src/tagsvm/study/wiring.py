@@ -2,14 +2,20 @@
 
 import math
 import os
+import shlex
+import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from snakemake.io import ancient
 
 from tagsvm.data.files import write_text
+from tagsvm.errors import InputError
+from tagsvm.study import recovery
+from tagsvm.study.digests import SOURCE_ROOT, digest
 from tagsvm.study.job import Job
 from tagsvm.study.plan import PLAN_VARIABLE, STATE_DIR, Plan, needs, products
 
@@ -20,15 +26,54 @@ SLOW_NODE = 4  # how much slower than the measured machine a cluster's node may 
 START_UP_MINUTES = 5
 
 
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Stop Snakemake with a message, not a traceback, on bad input or a full disk."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        sys.exit(f"Error: {error}")
+
+
 def current_plan(config: dict[str, Any], config_files: Sequence[Path], on_cluster_node: bool) -> Path:
     """Plan the study; on a cluster's node, find the plan that the job was submitted with."""
-    if not on_cluster_node:
-        from tagsvm.study.planning.planner import make_plan
-        from tagsvm.study.validation import checked_settings
+    if on_cluster_node:
+        stored = STATE_DIR / os.environ[PLAN_VARIABLE]
+        recovery.refuse_if_superseded(Plan.load(stored))
+        return stored
+    from tagsvm.study.planning.planner import make_plan
+    from tagsvm.study.validation import checked_settings
 
-        os.environ[PLAN_VARIABLE] = make_plan(checked_settings(config, config_files)).save().name
-        write_text(NOW, str(time.time_ns()))
-    return STATE_DIR / os.environ[PLAN_VARIABLE]
+    plan = make_plan(checked_settings(config, config_files))
+    stored = plan.save()
+    os.environ[PLAN_VARIABLE] = stored.name
+    write_text(NOW, str(time.time_ns()))
+    recovery.forget_dead_runs(plan)
+    return stored
+
+
+def start_run(plan: Plan, on_cluster: bool) -> None:
+    """Call before the first job starts."""
+    # Snakemake puts this path into job scripts without quotes.
+    if on_cluster and shlex.quote(sys.executable) != sys.executable:
+        raise InputError(
+            f"Snakemake cannot start '{sys.executable}' on a cluster. "
+            "Install tagsvm in an environment whose path has no spaces or special characters."
+        )
+    recovery.claim(plan)
+
+
+def python_command(source: Path, in_conda: bool) -> str:
+    """How a job's shell starts Python, so that it runs the code that made the plan."""
+    if in_conda and not source.is_dir():
+        # The installed package alone: the libraries beside it would hide conda's.
+        source = STATE_DIR.absolute() / f"code-{digest(str(SOURCE_ROOT))}"
+        source.mkdir(exist_ok=True)
+        with suppress(FileExistsError):
+            (source / "tagsvm").symlink_to(SOURCE_ROOT / "tagsvm")
+    inherited = None if in_conda else os.environ.get("PYTHONPATH")
+    search_path = shlex.quote(os.pathsep.join(filter(None, [str(source), inherited])))
+    return f"PYTHONPATH={search_path} {'python' if in_conda else shlex.quote(sys.executable)} -P"
 
 
 class Wiring:
