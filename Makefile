@@ -31,15 +31,22 @@ python-version:
 	  echo "tagsvm needs Python 3.11 or newer, but $(PYTHON) is: $$($(PYTHON) --version 2>&1)" >&2; \
 	  echo "Name a newer one, as in: make $(MAKECMDGOALS) PYTHON=python3.12" >&2; exit 1; }
 
-.venv/%.installed: envs/requirements-%.txt pyproject.toml | python-version
+.venv/%.installed: envs/requirements-%.txt envs/requirements-run.txt pyproject.toml | python-version
 	$(RUN) pip --version >/dev/null 2>&1 || $(PYTHON) -m venv .venv
 	$(RUN) pip install --quiet --requirement $<
 	$(RUN) pip install --quiet --no-deps --editable .
 	touch $@
 
-# Resolve the pins again, for every platform, after a change to pyproject.toml.
-PIN := $(RUN) uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+# Resolve the pins again, for every platform, after a change to pyproject.toml. Pins that still fit are kept.
+PIN := $(RUN) uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
+  pyproject.toml --extra cluster
 pins: .venv/dev.installed
-	$(PIN) --extra cluster --output-file envs/requirements-run.txt
-	$(PIN) --extra cluster --group dev --constraint envs/requirements-run.txt --output-file envs/requirements-dev.txt
-	$(PIN) --extra cluster --group bench --constraint envs/requirements-run.txt --output-file envs/requirements-bench.txt
+	$(PIN) --output-file envs/requirements-run.txt
+	for group in dev bench; do \
+	  file=envs/requirements-$$group.txt; \
+	  $(PIN) --group $$group --constraint envs/requirements-run.txt --output-file $$file || exit 1; \
+	  further=$$(grep -vxFf envs/requirements-run.txt $$file); \
+	  printf '%s\n' '-r requirements-run.txt' "$$further" >$$file; \
+	done
+	sed -i.old '/^  - pip:/q' envs/environment.yaml && rm envs/environment.yaml.old
+	sed 's/^/      - /' envs/requirements-run.txt >>envs/environment.yaml
