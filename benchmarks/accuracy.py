@@ -121,21 +121,16 @@ def main(samples: int = 1000) -> None:
     print(
         "Where LIBSVM is cut short at a million steps it is no reference for AP, so those gaps stand apart."
     )
-    print(
-        "kernel   models  w = 0  unconverged  LIBSVM cut short  objective above      below     AP gap  if cut short"
-    )
+    print("kernel   models  w = 0  unconverged  cut short  objective above    below   AP gap  if cut short")
     for kind in "linear", "rbf", "chi2":
-        objectives, aps, models, references = zip(
-            *(gap for case in cases for gap in gaps(case, kind)), strict=True
-        )
+        results = [gap for case in cases for gap in gaps(case, kind)]
+        objectives, aps, models, references = zip(*results, strict=True)
         constant, unconverged = sum(m.constant for m in models), sum(not m.converged for m in models)
         cut_short = np.array([not theirs.converged for theirs in references])
         ap_gaps = [np.max(aps, where=chosen, initial=0) for chosen in (~cut_short, cut_short)]
-        print(
-            f"{kind:8}{len(models):7}{constant:7}{unconverged:13}{cut_short.sum():18}"
-            f"{max(0, *objectives):17.1e}{abs(min(0, *objectives)):11.1e}{ap_gaps[0]:11.1e}{ap_gaps[1]:14.1e}",
-            flush=True,
-        )
+        counts = f"{kind:8}{len(models):7}{constant:7}{unconverged:13}{cut_short.sum():11}"
+        above, below = max(0, *objectives), abs(min(0, *objectives))
+        print(f"{counts}{above:17.1e}{below:9.1e}{ap_gaps[0]:9.1e}{ap_gaps[1]:14.1e}", flush=True)
 
 
 if __name__ == "__main__":

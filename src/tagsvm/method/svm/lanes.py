@@ -7,20 +7,19 @@ Offsets count elements from the start of a contiguous array, and are not checked
 
 import math
 import operator
-import os
 from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import extending, types
+from numba import config, extending, types
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-# Four accumulators and their operands must fit the register file.
-_FEATURES = os.environ.get("NUMBA_CPU_FEATURES", get_host_cpu_features())
-LANES = 64 if "+avx512f" in _FEATURES else 16
+# Four accumulators and their operands must fit the register file. Numba keys its cache by the same features.
+_FEATURES = vars(config)["CPU_FEATURES"]
+LANES = 64 if "+avx512f" in (get_host_cpu_features() if _FEATURES is None else _FEATURES) else 16
 SQUARE = 16  # the side of the blocks that `transpose_square` moves
 _INT = ir.IntType(32)
 # Callers leave out an intrinsic's first parameter, which Numba's annotations do not say.
