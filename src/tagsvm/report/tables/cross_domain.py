@@ -65,9 +65,9 @@ def printed_table() -> Table:
         f"MIR FLICKR, N = {paper['n']:,}."
     )
     needed = (
-        "To compute it, give VIREO-374's LIBSVM model files in cross_domain.models and the images' features in "
-        "cross_domain.feature_file, or name a labelled collection in cross_domain.source. Either way, list the "
-        "common concepts in cross_domain.concepts."
+        "To compute it, give VIREO-374's LIBSVM model files in cross_domain.models and the images' features "
+        "in cross_domain.feature_file, or name a labelled collection in cross_domain.source. Either way, "
+        "list the common concepts in cross_domain.concepts."
     )
     columns = [Column("Selection"), *_MAP_COLUMNS, Column("VIREO-374", 4)]
     return Table("table8", "Table VIII, as the paper prints it", caption, columns, rows, [needed])

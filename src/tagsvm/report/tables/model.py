@@ -36,17 +36,20 @@ ASIDES = {"sd": "s.d.", "paper": "paper", "difference": "difference"}
 
 
 class Column(NamedTuple):
-    """`digits` is None for text."""
+    """`digits` is None for text. A value under `floor` is shown as less than it."""
 
     label: str
     digits: int | None = None
     group: str = ""
     unit: str = ""
     signed: bool = False
+    floor: float = -math.inf
 
     def show(self, value: float, signed: bool = False) -> str:
         if math.isnan(value):
             return MISSING
+        if value < self.floor:
+            return f"<{self.floor}"
         sign = "+" if signed or self.signed else ""
         return f"{value:{sign}z,.{self.digits}f}{self.unit}".replace("-", "−")
 

@@ -73,7 +73,7 @@ def words_table(concepts: pd.DataFrame, scopes: dict[str, Scope]) -> Table:
 
 def ranking_table(tag_ap: pd.DataFrame, scopes: dict[str, Scope]) -> Table:
     """Table II."""
-    rows, notes = [], []
+    rows, notes = [], list[str]()
     for part in _parts(tag_ap, scopes):
         records, notes = part.records, notes + part.notes
         maps = records.groupby("metric").mean(numeric_only=True).reindex(list(METRICS))

@@ -1,16 +1,19 @@
 """The jobs that write results under fixed names."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from tagsvm.study.digests import digest
 from tagsvm.study.job import Job
 from tagsvm.study.planning.builder import Builder
 from tagsvm.study.planning.cross_domain import CrossDomainJobs
 from tagsvm.study.planning.experiments import Experiments
+from tagsvm.study.planning.illustration import plan_figures
 from tagsvm.study.planning.scope import ALL_SETTINGS, DETECTOR_SETTINGS, TAG_SETTINGS, scope
-from tagsvm.study.settings import Settings
+from tagsvm.study.planning.sensitivity import variants
+from tagsvm.study.settings import OFFICIAL, Settings
 
 PAPER_GRID = {
     ("nuswide", 2000): "table4",
@@ -108,17 +111,69 @@ class _Publication:
             self.builder.target(name, jobs[name])
         return [tags, *jobs.values()]
 
-    def report(self, before: list[Job]) -> Job:
-        """The last job of a run."""
-        inputs = {**self._tag_results, "evaluations": self._evaluations}
-        planned = [Path(stamp).name for stamp in _stamps(self.builder.plan.jobs.values())]
+    def sensitivity(self) -> Job:
+        """Each open choice changed alone. What a choice leaves as it is, the study's own jobs supply."""
+
+        def results(study: Experiments) -> dict[str, Any]:
+            evaluations = study.evaluations(min(study.sizes)) if study.sizes else []
+            return {
+                "ranking": study.tag_ranking,
+                "diagnostics": study.diagnostics,
+                "evaluations": evaluations,
+            }
+
+        choices = {"as set": self.settings, **variants(self.settings)}
+        runs = {
+            name: {choice: results(replace(study, settings=changed)) for choice, changed in choices.items()}
+            for name, study in self.studies.items()
+        }
+        params = {"similarity": self.settings.relevance.similarity}
+        files = _table_files("sensitivity", "sensitivity_diagnostics")
+        return self._add("sensitivity", "tables.sensitivity", {"runs": runs}, params, results=files)
+
+    def _settings_used(self) -> dict[str, Any]:
+        """Without what cannot change a result, so that editing that reruns nothing."""
+        settings = self.settings
+        unused = {"downloads", "results_dir", "data_dir", *([] if self.cross_domain else ["cross_domain"])}
+        used = {*self.studies, *([settings.cross_domain.source] if self.cross_domain else [])}
+        values = settings.model_dump(mode="json", exclude=unused | (set(OFFICIAL) - used))
+        values["collections"] = {name: one for name, one in values["collections"].items() if name in used}
+        return values
+
+    def report(self, results: list[Job], figures: Job) -> Job:
+        """The last job of a run, which also clears away results that the plan does not have."""
+        plan, cross_domain = self.builder.plan, self.cross_domain
+        inputs = {
+            **self._tag_results,
+            "evaluations": self._evaluations,
+            "cross_domain": cross_domain.evaluations if cross_domain else [],
+            "baseline": [cross_domain.baseline] if cross_domain else [],
+            "figures": figures,
+            "checks": list(self.checks.values()),
+        }
         params = {
             "scopes": {name: scope(study, ALL_SETTINGS) for name, study in self.studies.items()},
             "grid": [(name, study.dataset.name, n) for name, study, n in self._grid],
-            "planned": planned,
+            "settings": self._settings_used(),
+            "planned": sorted(Path(stamp).name for stamp in _stamps(plan.jobs.values())),
         }
+        behind = {job.log for job in plan.jobs_behind(_stamps([*results, figures]))}
+        jobs = [job for job in plan.jobs.values() if job.log in behind]
+        logs: dict[str, list[str]] = {}
+        for job in jobs:
+            logs.setdefault(job.rule, []).append(job.log)
         return self._add(
-            "report", "page.step", inputs, params, after=_stamps(before), results=["summary.txt"]
+            "report",
+            "page.step",
+            inputs,
+            params,
+            unhashed={"code": digest(sorted({job.code["digest"] for job in jobs})), "logs": logs},
+            after=_stamps(results),
+            results=[
+                "report.html",
+                "summary.txt",
+                *_table_files("claims", *(["gains"] if self._grid else [])),
+            ],
         )
 
 
@@ -132,7 +187,13 @@ def plan_publication(
     """Add the result files and their targets."""
     publication = _Publication(builder, settings, studies, cross_domain, checks)
     collections, tables = publication.collections(), publication.tables()
-    report = publication.report([*collections, *tables])
+    figures = plan_figures(builder, studies, [*collections, *tables])
+    sensitivity = publication.sensitivity()
+    report = publication.report([*collections, *tables], figures)
+    # The report clears unfinished files from tables/, so the two must not run together.
+    sensitivity.after += _stamps([report])
     builder.target("tables", *tables)
+    builder.target("figures", figures)
     builder.target("report", report)
-    builder.target("all", *collections, *tables, report)
+    builder.target("sensitivity", sensitivity)
+    builder.target("all", *collections, *tables, figures, report)

@@ -12,24 +12,26 @@ TAG_SETTINGS = ("relevance", "diagnostics")
 DETECTOR_SETTINGS = ("relevance", "uniform", "gaussian", "svm", "features")
 ALL_SETTINGS = (*DETECTOR_SETTINGS, "diagnostics")
 
+_PAPER = Settings.model_validate({})
+
 
 @cache
 def _paper_concepts(dataset: str) -> dict[str, list[str]]:
-    return describe_dataset(Settings(), dataset).concepts
+    return describe_dataset(_PAPER, dataset).concepts
 
 
 def _changes(study: Experiments, sections: Sequence[str]) -> Iterator[str]:
-    name, paper = study.dataset.name, Settings()
+    name = study.dataset.name
     if study.dataset.concepts != _paper_concepts(name):
         yield f"{name}.terms"
     for section in sections:
         if section == "features":
-            if study.dataset.features != paper.dataset(name).features:
+            if study.dataset.features != _PAPER.dataset(name).features:
                 yield f"{name}.features"
             continue
         for key, value in getattr(study.settings, section):
             # Fewer kernels leave rows out, and change none.
-            if key != "kernels" and value != getattr(getattr(paper, section), key):
+            if key != "kernels" and value != getattr(getattr(_PAPER, section), key):
                 yield f"{section}.{key} = {str(value).lower() if isinstance(value, bool) else value}"
 
 

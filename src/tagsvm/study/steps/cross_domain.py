@@ -77,6 +77,9 @@ def from_source(
             costs = sample_costs(np.ones((1, len(chosen))), truth[chosen], q_pos, q_neg)
             fitted = trainer.fit(chosen, truth[chosen], costs, job.threads)
             scores = fused_scores([fitted], names, source_features, features, rows, job.threads)[0, 0]
-            return _entry(target, concept, rows, scores, model_flags(fitted, 0))
+            entry = _entry(target, concept, rows, scores, model_flags(fitted, 0))
+            if source.origin == "generated":
+                entry["records"][0]["origin"] = source.origin
+            return entry
 
         for_each_concept(job, compute)
