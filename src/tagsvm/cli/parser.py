@@ -29,7 +29,7 @@ def build_parser() -> argparse.ArgumentParser:
             name, help=summary, description=description, argument_default=argparse.SUPPRESS
         )
 
-    _add_rank(command("rank", "rank a collection's train photos by their tags, as CSV"))
+    _add_concept(command("rank", "rank a collection's photos by their tags, as CSV"))
     _add_train(command("train", "train a detector from a collection's train photos"))
     _add_search(command("search", "rank photos by their pixels with a detector, as CSV"))
     _add_harvest(command("harvest", f"collect tagged photos from Flickr, with the key in {KEY_VARIABLE}"))
@@ -43,24 +43,17 @@ def _add_terms(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def _add_concept(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
-    """What `rank` and `train` share. Returns the group of the paper's options."""
+def _add_concept(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "collection", type=Path, help="a folder with images.csv, or a folder of photos with keywords"
     )
     _add_terms(parser)
     parser.add_argument("--recipe", choices=["refined", "paper"], help="default: refined")
-    paper = parser.add_argument_group("options of --recipe paper")
-    paper.add_argument("--seed", type=int, help="of the random samples (default: 0)")
-    return paper
-
-
-def _add_rank(parser: argparse.ArgumentParser) -> None:
-    _add_concept(parser)
+    parser.add_argument("--seed", type=int, help="of the random samples (default: 0)")
 
 
 def _add_train(parser: argparse.ArgumentParser) -> None:
-    paper = _add_concept(parser)
+    _add_concept(parser)
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help="such as dog.h5")
     parser.add_argument(
         "--features",
@@ -73,6 +66,7 @@ def _add_train(parser: argparse.ArgumentParser) -> None:
         action="store_true",
         help="ignore stored features, so that the detector can search any folder of photos",
     )
+    paper = parser.add_argument_group("options of --recipe paper")
     paper.add_argument("--n", type=int, help="train on up to 2N photos (default: 2000)")
     paper.add_argument(
         "--selection", choices=["top_bottom", "uniform", "gaussian"], help="default: top_bottom"

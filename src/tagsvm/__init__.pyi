@@ -1,0 +1,9 @@
+from tagsvm.errors import InputError
+from tagsvm.method.svm.estimator import FuzzySVC
+from tagsvm.tool.detector import Detector
+from tagsvm.tool.harvesting import harvest
+from tagsvm.tool.ranking import rank
+from tagsvm.tool.searching import search
+from tagsvm.tool.training import train
+
+__all__ = ["Detector", "FuzzySVC", "InputError", "harvest", "rank", "search", "train"]

@@ -1,0 +1,70 @@
+"""What the tags say about a concept, with the pool's own tags as the corpus."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from tagsvm.method.flags import Flag
+from tagsvm.method.matching import named, tag_matches
+from tagsvm.method.relevance import TagScorer, concept_words
+from tagsvm.method.text import term_stems
+from tagsvm.method.wordsets import WordSets
+
+PRIOR_PHOTOS = 2  # average photos that join each tag's own, so that a rare tag counts for less
+LOOKALIKE_SHARE = 0.4
+_FLAT = 1e-9  # a spread below this is rounding
+
+
+def standardised(values: np.ndarray) -> np.ndarray:
+    """The values with mean 0 and variance 1, or zeros if they are all equal."""
+    spread = values.std(dtype=np.float64)
+    return (values - values.mean(dtype=np.float64)) / (spread if spread > _FLAT else np.inf)
+
+
+def concept_flags(pool: WordSets, terms: Sequence[str]) -> tuple[Flag, ...]:
+    """The fallbacks that a concept needs. With one of `UNTRAINABLE`, it has no scores."""
+    matches, flags = tag_matches(pool, terms)
+    return (*flags, Flag.NO_CONTRAST) if len(matches) and matches.all() else flags
+
+
+def tag_scores(scorer: TagScorer, tags: WordSets, terms: Sequence[str]) -> np.ndarray:
+    """A match with the name, which is precise but rare, plus equation 17 with CR, which reaches further.
+
+    `scorer` scores `tags` with the pool as its corpus. In the pool, both parts get the same variance.
+    """
+    pool, words = scorer.corpus, concept_words(terms, (), scorer.corpus)
+    pool_matches, flags = tag_matches(pool, terms)
+    matches = tags.holding(term_stems(terms)) if Flag.ANY_TERM in flags else named(tags, terms)
+    relevance = scorer.scores(words, "cr")
+    in_pool = relevance if tags is pool else TagScorer(pool, pool).scores(words, "cr")
+    return np.average([matches, relevance], axis=0, weights=[max(in_pool.std(), _FLAT), pool_matches.std()])
+
+
+def without_keenness(pool: WordSets, scores: np.ndarray) -> np.ndarray:
+    """The standardised scores, less what follows from the mere number of tags.
+
+    Keen taggers match every concept more often, and a detector would learn their style.
+    """
+    scores, keenness = standardised(scores), standardised(np.log1p(np.diff(pool.matrix.indptr)))
+    return standardised(scores - keenness * np.mean(keenness * scores))
+
+
+def lookalike_scores(pool: WordSets, looks: np.ndarray) -> np.ndarray:
+    """For each photo, how much the other photos of its best tag look like the concept; 0 at least.
+
+    `looks` (pool,) are a first detector's scores. This finds tags that go with the concept's looks though
+    never with its terms. A photo's own pixels do not count, or the detector would only repeat itself.
+    """
+    looks, tags, starts = standardised(looks), pool.matrix.indices, pool.matrix.indptr
+    photos = np.repeat(np.arange(len(pool)), np.diff(starts))
+    totals = np.bincount(tags, looks[photos], len(pool.vocabulary))
+    best = np.zeros(len(pool))
+    np.maximum.at(best, photos, (totals[tags] - looks[photos]) / (pool.counts[tags] - 1 + PRIOR_PHOTOS))
+    return best
+
+
+def with_lookalikes(pool: WordSets, targets: np.ndarray, looks: np.ndarray) -> np.ndarray:
+    """The second round's targets. The cube leaves only the tags that are very like the concept."""
+    return without_keenness(
+        pool, targets + LOOKALIKE_SHARE * standardised(lookalike_scores(pool, looks) ** 3)
+    )
