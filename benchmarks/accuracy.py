@@ -97,7 +97,7 @@ def generated_cases(samples: int) -> Iterator[Case]:
         yield _noisy_case(f"{dimensions} values", x, truth, samples, rng)
 
 
-def gaps(case: Case, kind: str) -> Iterator[tuple[float, float, Model, Model]]:
+def gaps(case: Case, kind: str, max_iter: int = 10**6) -> Iterator[tuple[float, float, Model, Model]]:
     """For each method: our objective over LIBSVM's, less 1; the gap in AP (0 if w = 0); and both models."""
     kernel = pool_kernel(kind, case.x, np.arange(len(case.x)))
     models = train(case.x, case.positive, case.costs, kernel)
@@ -106,7 +106,7 @@ def gaps(case: Case, kind: str) -> Iterator[tuple[float, float, Model, Model]]:
         models, case.costs, score(models, kernel, case.x, case.x_test), strict=True
     ):
         # At w = 0, LIBSVM creeps on for ever.
-        reference = libsvm(gram, case.positive, cost, 10**5 if model.constant else 10**6)
+        reference = libsvm(gram, case.positive, cost, 10**5 if model.constant else max_iter)
         ours, theirs = (objective(each, case.x, gram, case.positive, cost) for each in (model, reference))
         reference_scores = test_values[:, reference.support] @ reference.coef
         our_ap, their_ap = (average_precision_score(case.truth, each) for each in (scores, reference_scores))

@@ -111,7 +111,7 @@ def test_hard_cases_reach_libsvms_objective(kind, name):
 
 
 def assert_close_to_libsvm(case, kind):
-    for objective_gap, ap_gap, model, _ in gaps(case, kind):
+    for objective_gap, ap_gap, model, _ in gaps(case, kind, max_iter=10**7):
         assert model.converged
         assert abs(objective_gap) < 1e-4
         assert ap_gap < 1e-3
@@ -164,6 +164,14 @@ def test_a_nearly_weightless_class_is_not_taken_for_w_zero():
     model, _ = fit("linear", x, positive, np.where(positive, 1e-12, cost))
     assert (model.constant, model.converged) == (False, True)
     assert np.argmax(x @ model.weights) == np.argmax(positive)
+
+
+def test_a_nearly_weightless_positive_with_a_negative_twin_gives_w_zero():
+    x, _, cost = noisy(2500, 80)
+    x[1], cost = x[0], cost * np.logspace(0, -14, len(x))
+    cost[0] = 1e-13
+    model, _ = fit("linear", x, np.arange(len(x)) == 0, cost)
+    assert (model.constant, model.converged, model.bias) == (True, True, -1)
 
 
 @pytest.mark.parametrize("case", ["one class", "weightless class", "equal rows", "every row in both classes"])

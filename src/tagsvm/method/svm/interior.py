@@ -73,7 +73,8 @@ class _Descent:
         gain = at.cost @ np.minimum(scores, at.target) + at.fixed @ at.v - w @ w / 2
         if gain <= TOLERANCE * self.constant_loss:
             balance = np.where(at.target > 0, at.cost, at.state[ALPHA]) @ at.z + at.fixed
-            if (np.abs(balance) <= CONSTANT * self.column_sizes).all():
+            # Where α is unique, as for a positive with a negative twin, rounding stops short of CONSTANT.
+            if (np.abs(balance) <= (CONSTANT if self.quick else ACCEPTABLE) * self.column_sizes).all():
                 at.v[:] = 0
                 return 0
         scale = min(gain, max(self.constant_loss - gain, w @ w / 2))
