@@ -22,6 +22,8 @@ svm:
   kernels: [linear, nonlinear]
   width: 1 # of the non-linear kernels, in mean distances
 
+refined: false # an extra table, with the refined recipe beside the paper's
+
 # The concepts' terms are in src/tagsvm/data/official/terms; `terms:` names a file of your own.
 nuswide:
   sizes: [2000] # N

@@ -63,3 +63,20 @@ rule cross_domain:
         **jobs.resources("cross_domain"),
     shell:
         RUN
+
+
+rule refined:
+    """The AP of the refined recipe, which is not in the paper."""
+    input:
+        jobs.inputs("refined"),
+    output:
+        f"{WORK}/refined/{{job}}.h5",
+    log:
+        f"{WORK}/logs/refined/{{job}}.log",
+    conda:
+        ENVIRONMENT
+    threads: jobs.threads("refined")
+    resources:
+        **jobs.resources("refined"),
+    shell:
+        RUN

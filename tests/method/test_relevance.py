@@ -58,7 +58,8 @@ def test_scores_equal_a_plain_loop(seed, metric, equation):
         for tags in images
     ]
     scorer = TagScorer(WordSets.from_lists(images), corpus)
-    assert scorer.scores(concept_words(terms, synonyms, corpus), metric, equation) == pytest.approx(expected)
+    (both,) = scorer.compare(concept_words(terms, synonyms, corpus), [metric])
+    assert both[0 if equation == 17 else 1] == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(

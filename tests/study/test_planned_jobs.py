@@ -62,6 +62,7 @@ CHANGES = {
     "diagnostics.histogram_bins": (10, {"diagnose"}),
     "diagnostics.lambda_values": (10, {"diagnose"}),
     "diagnostics.lambda_span": (3, {"diagnose"}),
+    "refined": (True, {"refined"}),
     "nuswide.sizes": ([2000, 77], SELECTION, "nuswide-*n77"),
     "nuswide.features": ({"CH": "rbf"}, TRAINING, "nuswide"),
     "nuswide.terms": ("terms.yaml", TERMS, "nuswide"),

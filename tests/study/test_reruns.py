@@ -167,8 +167,8 @@ def test_edits_to_the_code(tmp_path):
     for source in root.rglob("*.py"):
         source.touch()
     assert rules_run() == set()
-    edit(PLOT_CODE)
-    assert rules_run() == PLOT_RULES
+    edit("report/figures/rule_graph.py")
+    assert rules_run() == {"write_figures", "write_report"}
     edit("method/weights.py", "distance / distance.max()", "(distance / distance.max()) ** 2")
     before = (folder / "results/ap.csv").read_bytes()
     assert rules_run("ap") == {*SELECTION, "collect_ap"}

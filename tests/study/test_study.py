@@ -176,3 +176,10 @@ def test_table_eight_from_model_files_in_either_label_order(collection):
     )
     assert dict(zip(baseline["concept"], baseline["ap"], strict=True)) == pytest.approx(expected, abs=1e-3)
     assert f"{np.mean(list(expected.values())):.4f}" in (collection / "results/tables/table8.md").read_text()
+
+
+def test_the_refined_recipe_gets_an_extra_table(collection):
+    _, ran = run_in_process(collection, tiny_config(refined=True), "tables")
+    records = read_records("refined", [collection / job.output for job in ran if job.rule == "refined"])
+    assert records["ap"].mean() > 1.5 * records["prior"].mean()
+    assert f"{records['ap'].mean():.4f}" in (collection / "results/tables/refined.md").read_text()

@@ -1,6 +1,6 @@
 """Relevance of an image's tags to a concept (section 3.2, equations 13 to 17)."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numba
@@ -27,31 +27,36 @@ def concept_words(terms: Sequence[str], synonyms: Iterable[str], corpus: WordSet
 
 
 @numba.njit(cache=True, nogil=True)
-def _sum_matches(
+def _equations(
     indptr: np.ndarray,
     indices: np.ndarray,
     counted: np.ndarray,
     similarity: np.ndarray,
-    word_weights: np.ndarray,
-    tag_values: np.ndarray,
+    nearest: np.ndarray,
+    closeness: np.ndarray,
 ) -> np.ndarray:
-    """Per image: Σ_w weight(w)·R(w, T) with R of equation 13, Σ_t value(t), and |T|. Shape (3, images)."""
-    sums = np.zeros((3, len(indptr) - 1))
-    best = np.empty(len(word_weights))
+    """Equations 17 and 14, (2, images), from r(t, w) (tags, W), each tag's w*, and each word's R(w, T_c)."""
+    n_words = len(closeness)
+    scores, best = np.zeros((2, len(indptr) - 1)), np.empty(n_words)
     for image in range(len(indptr) - 1):
+        n_tags, weighted, over_tags, over_words = 0, 0.0, 0.0, 0.0
         best[:] = -np.inf
-        for tag in indices[indptr[image] : indptr[image + 1]]:
+        for place in range(indptr[image], indptr[image + 1]):
+            tag = indices[place]
             if counted[tag]:
-                sums[1, image] += tag_values[tag]
-                sums[2, image] += 1
-                for word in range(len(best)):
-                    best[word] = max(best[word], similarity[tag, word])
-        if sums[2, image]:
-            total = 0.0
-            for word in range(len(best)):
-                total += word_weights[word] * best[word]
-            sums[0, image] = total
-    return sums
+                n_tags += 1
+                over_tags += similarity[tag, nearest[tag]]
+                weighted += similarity[tag, nearest[tag]] * closeness[nearest[tag]]  # equation 16
+                for word in range(n_words):
+                    value = similarity[tag, word]
+                    best[word] = value if value > best[word] else best[word]  # equation 13
+        if n_tags:
+            for word in range(n_words):
+                over_words += best[word]
+                weighted += best[word] * closeness[word]  # equation 15
+            scores[0, image] = weighted / (n_words + n_tags)
+            scores[1, image] = over_words / n_words + over_tags / n_tags
+    return scores
 
 
 class TagScorer:
@@ -66,38 +71,31 @@ class TagScorer:
         self._columns = columns[columns >= 0]
         self._is_content = np.array([not is_stop(stem) for stem in self._tags.vocabulary], bool)
 
-    def scores(self, concept: ConceptWords, metric: str, equation: int = 17) -> np.ndarray:
-        """Each image's relevance by equation 17, or by the older equation 14. With no tag it is 0."""
-        if not concept.words:
-            return np.zeros(len(self._tags))
-        to_tags, to_terms = self._similarities(concept, metric)
-        counted = self._is_content.copy()
-        counted[[self._tags.position[term] for term in concept.terms if term in self._tags.position]] = True
-        n_words = len(concept.words)
-        word_weights = to_terms.max(axis=0) if equation == 17 else np.ones(n_words)  # equation 15
-        tag_values = to_tags.max(axis=1) * word_weights[to_tags.argmax(axis=1)]  # equation 16
-        indptr, indices = (
-            part.astype(np.int32, copy=False)
-            for part in (self._tags.matrix.indptr, self._tags.matrix.indices)
-        )
-        over_words, over_tags, n_tags = _sum_matches(
-            indptr, indices, counted, to_tags, word_weights, tag_values
-        )
-        if equation == 17:
-            return (over_words + over_tags) / (n_words + n_tags)
-        return over_words / n_words + over_tags / np.maximum(n_tags, 1)
+    def scores(self, concept: ConceptWords, metric: str) -> np.ndarray:
+        """Each image's relevance by equation 17. With no tag it is 0."""
+        return next(self.compare(concept, [metric]))[0]
 
-    def _similarities(self, concept: ConceptWords, metric: str) -> tuple[np.ndarray, np.ndarray]:
-        """r(t, w) for the tags, (tags, W), and for the terms, (T_c, W)."""
+    def compare(self, concept: ConceptWords, metrics: Iterable[str]) -> Iterator[np.ndarray]:
+        """For each metric, the relevance by equation 17 and by the older equation 14: (2, images)."""
+        if not concept.words:
+            yield from (np.zeros((2, len(self._tags))) for _ in metrics)
+            return
+        counts, position, matrix = self._counts(concept), self._tags.position, self._tags.matrix
+        counted = self._is_content.copy()
+        counted[[position[term] for term in concept.terms if term in position]] = True
+        indptr, indices = matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32)
+        for metric in metrics:
+            to_tags, to_terms = np.split(SIMILARITIES[metric](len(self.corpus), *counts), [len(counted)])
+            yield _equations(indptr, indices, counted, to_tags, to_tags.argmax(axis=1), to_terms.max(axis=0))
+
+    def _counts(self, concept: ConceptWords) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """N₁, N₂ and N₁,₂, which broadcast to (tags and then T_c, W)."""
         corpus = self.corpus
         words = [corpus.position[word] for word in concept.words]
         others = np.concatenate([self._columns, [corpus.position[term] for term in concept.terms]])
         together = np.empty((len(others), len(words)))
         for column, word in enumerate(words):
-            texts = corpus.by_word[[word]].indices
-            together[:, column] = np.bincount(corpus.matrix[texts].indices, minlength=len(corpus.counts))[
-                others
-            ]
+            beside = corpus.matrix[corpus.by_word[[word]].indices].indices
+            together[:, column] = np.bincount(beside, minlength=len(corpus.counts))[others]
         counts = corpus.counts.astype(float)
-        similarity = SIMILARITIES[metric](len(corpus), counts[words], counts[others, None], together)
-        return similarity[: len(self._columns)], similarity[len(self._columns) :]
+        return counts[words], counts[others, None], together

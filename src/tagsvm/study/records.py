@@ -26,6 +26,8 @@ COLUMNS = {
         *("lambda_a", "lambda_b", "threshold_a", "threshold_b", "mean_threshold_shift"),
         *("lambdas_without_threshold", "flags", "origin"),
     ],
+    # `refined`
+    "refined": ["dataset", "concept", "ap", "prior", "flags", "origin"],
     # `cross_domain`
     "baseline": ["concept", "ap", "flags", "origin"],
 }

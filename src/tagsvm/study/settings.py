@@ -219,6 +219,8 @@ class Settings(Section):
     gaussian: Gaussian = Gaussian()
     svm: Svm = Svm()
     diagnostics: Diagnostics = Diagnostics()
+    refined: bool = False
+    """Also train the refined recipe, with the first seed, for an extra table."""
     nuswide: NusWide = NusWide()
     mirflickr: MirFlickr = MirFlickr()
     collections: Annotated[dict[Name, Collection], BeforeValidator(lambda value: value or {})] = {}

@@ -80,3 +80,9 @@ def evaluation(size: Size, n: int, kernel: str, selections: int) -> Cost:
     return _cost(
         seconds, min(2**30, models * size.test * 4) + size.images * size.dimensions * 8 + terms, True
     )
+
+
+def refined(size: Size) -> Cost:
+    """The refined recipe for all concepts."""
+    seconds = size.images * (size.dimensions * 5e-7 + size.concepts * 2e-6)
+    return _cost(seconds, size.images * (size.dimensions * 6 + size.concepts * 24 + 1000), parallel=True)

@@ -65,9 +65,12 @@ def plan_cross_domain(studies: dict[str, Experiments]) -> CrossDomainJobs | None
     else:
         inputs |= {"source_images": prepare.images(sides[1]), "source_features": features[1]}
         step = "cross_domain:from_source"
-        params = {"names": names, "n": wanted.size, **settings.svm.model_dump(exclude={"kernels"})}
-    baseline = prepare.builder.add(
-        "cross_domain", target.name, step, inputs, params | {"labels": counterparts}, **options
-    )
+        params = {
+            "names": names,
+            "labels": counterparts,
+            "n": wanted.size,
+            **settings.svm.model_dump(exclude={"kernels"}),
+        }
+    baseline = prepare.builder.add("cross_domain", target.name, step, inputs, params, **options)
     evaluations = [study.evaluation(wanted.size, seed, "nonlinear", features[0]) for seed in settings.seeds]
     return CrossDomainJobs(evaluations, baseline, features)

@@ -122,6 +122,26 @@ class Experiments:
         grid = product([n] if n else self.sizes, self.settings.seeds, self.settings.svm.kernels)
         return [self.evaluation(*cell) for cell in grid]
 
+    @property
+    def refined(self) -> Job | None:
+        """The refined recipe, if it is asked for and there are features."""
+        if not (self.settings.refined and self.sizes):
+            return None
+        dataset = self.dataset
+        return self._add(
+            "refined",
+            "",
+            {"images": self.images, "stems": self.preparation.stems(dataset), "features": self.features},
+            {
+                "dataset": dataset.name,
+                "kernels": dict(sorted(dataset.features.items())),
+                "seed": self.settings.seeds[0],
+                "terms": dataset.concepts,
+            },
+            after=[str(self.preparation.builder.results_dir / FEATURES_CHECKED)],
+            cost=costs.refined(dataset.size),
+        )
+
     def narrowed(self, concepts: list[str], features: dict[str, str]) -> "Experiments":
         """The same experiments on some of the concepts, with other features."""
         kept = {name: terms for name, terms in self.dataset.concepts.items() if name in concepts}

@@ -4,8 +4,8 @@ import json
 from pathlib import Path
 from typing import Any
 
-from tagsvm.data.fingerprints import file_digest
 from tagsvm.data.files import write_text
+from tagsvm.data.fingerprints import file_digest
 from tagsvm.data.official.fetch import describe
 from tagsvm.study.digests import FileDigests
 from tagsvm.study.job import Job

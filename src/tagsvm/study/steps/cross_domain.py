@@ -7,36 +7,27 @@ import numpy as np
 from tagsvm.data.imageset import StoredImages, map_feature
 from tagsvm.data.libsvm import read_model
 from tagsvm.errors import InputError, suggest
-from tagsvm.method.evaluation import average_precision
-from tagsvm.method.flags import Flag
 from tagsvm.method.seeds import generator
 from tagsvm.method.svm.scoring import score
 from tagsvm.method.weights import sample_costs
 from tagsvm.study.entries import Entry, for_each_concept
 from tagsvm.study.job import Job
+from tagsvm.study.judging import evaluated_rows, judged
 from tagsvm.study.models import Trainer, fused_scores, model_flags
-from tagsvm.study.steps.evaluate import evaluated_rows
 
 
-def _entry(
-    target: StoredImages, concept: str, rows: np.ndarray, scores: np.ndarray, flags: list[Flag]
-) -> Entry:
-    truth = target.truth(concept)[rows]
-    flags = flags if truth.any() else [*flags, Flag.NO_POSITIVE]
-    record = {"concept": concept, "ap": average_precision(truth, scores), "flags": " ".join(flags)}
-    return {"records": [record | {"origin": target.origin}]}
-
-
-def from_model_files(
-    job: Job, images: Path, features: Path, names: list[str], files: dict[str, str], labels: dict[str, str]
-) -> None:
+def from_model_files(job: Job, images: Path, features: Path, names: list[str], files: dict[str, str]) -> None:
     with StoredImages(images) as target:
         rows = evaluated_rows(target, features)
         values = map_feature(features, names[0])[rows]
 
         def compute(concept: str) -> Entry:
             kernel, vectors, model = read_model(Path(files[concept]), dimensions=values.shape[1])
-            return _entry(target, concept, rows, score([model], kernel, vectors, values, job.threads)[0], [])
+            return {
+                "records": [
+                    judged(target, concept, rows, score([model], kernel, vectors, values, job.threads)[0], [])
+                ]
+            }
 
         for_each_concept(job, compute)
 

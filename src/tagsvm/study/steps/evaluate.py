@@ -11,21 +11,16 @@ from typing import Any
 
 import numpy as np
 
-from tagsvm.data.imageset import StoredImages, has_features
-from tagsvm.method.evaluation import average_precision, best_first
-from tagsvm.method.flags import Flag
+from tagsvm.data.imageset import StoredImages
+from tagsvm.method.evaluation import best_first
 from tagsvm.method.weights import METHODS
 from tagsvm.study.entries import Entries, Entry, entry_key, write_entries
 from tagsvm.study.job import Job
+from tagsvm.study.judging import evaluated_rows, judged
 from tagsvm.study.models import fused_scores, model_flags
 
 TOP_IMAGES = 8
 BATCH_SCORES = 2**28  # a gigabyte
-
-
-def evaluated_rows(images: StoredImages, features: Path) -> np.ndarray:
-    """The test images that can be scored."""
-    return np.flatnonzero(images.is_test & has_features(features))
 
 
 def _describe(chosen: Entry, truth: np.ndarray, is_labelled: np.ndarray) -> Entry:
@@ -63,17 +58,15 @@ def run(
 
         def judge(label: str, fitted: Entry, scores: np.ndarray) -> Entry:
             selection, concept = cases[label]
-            chosen, truth = chosen_sets[selection][concept], stored.truth(concept)
-            relevant = truth[rows]
-            flags = chosen["flags"] + ([] if relevant.any() else [Flag.NO_POSITIVE])
+            chosen = chosen_sets[selection][concept]
+            shared = {
+                **cell,
+                "selection": selection,
+                **_describe(chosen, stored.truth(concept), stored.is_labelled),
+            }
             records = [
-                {**cell, "concept": concept, "selection": selection, "method": method}
-                | {
-                    "ap": average_precision(relevant, scores[index]),
-                    "prior": relevant.mean() if len(rows) else np.nan,
-                }
-                | _describe(chosen, truth, stored.is_labelled)
-                | {"flags": " ".join(flags + model_flags(fitted, index)), "origin": stored.origin}
+                {**shared, "method": method}
+                | judged(stored, concept, rows, scores[index], chosen["flags"] + model_flags(fitted, index))
                 for index, method in enumerate(METHODS)
             ]
             best = np.array([best_first(one, TOP_IMAGES) for one in scores])

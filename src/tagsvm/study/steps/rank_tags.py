@@ -45,10 +45,12 @@ def run(
             }
             records = [
                 {"dataset": dataset, "concept": concept, "metric": metric}
-                | aps("ap", scorer.scores(words[concept], metric))
-                | aps("ap_eq14", scorer.scores(words[concept], metric, equation=14))
+                | aps("ap", weighted)
+                | aps("ap_eq14", plain)
                 | shared
-                for metric in SIMILARITIES
+                for metric, (weighted, plain) in zip(
+                    SIMILARITIES, scorer.compare(words[concept], SIMILARITIES), strict=True
+                )
             ]
             return {"records": records}
 

@@ -1,0 +1,30 @@
+"""A detector's ranking of the test images, against the true labels."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from tagsvm.data.imageset import StoredImages, has_features
+from tagsvm.method.evaluation import average_precision
+from tagsvm.method.flags import Flag
+from tagsvm.study.entries import Entry
+
+
+def evaluated_rows(images: StoredImages, features: Path) -> np.ndarray:
+    """The test images that can be scored."""
+    return np.flatnonzero(images.is_test & has_features(features))
+
+
+def judged(
+    images: StoredImages, concept: str, rows: np.ndarray, scores: np.ndarray, flags: Sequence[str]
+) -> Entry:
+    """The columns that every detector's record has."""
+    truth = images.truth(concept)[rows]
+    return {
+        "concept": concept,
+        "ap": average_precision(truth, scores),
+        "prior": truth.mean() if len(rows) else np.nan,
+        "flags": " ".join(flags if truth.any() else [*flags, Flag.NO_POSITIVE]),
+        "origin": images.origin,
+    }
