@@ -3,13 +3,14 @@
 import json
 import re
 import shutil
+import zipfile
 
 import pytest
 
 from tagsvm.report.page.provenance import time_table
 from tagsvm.study.digests import code_files
 from tests.report.conftest import edit_images
-from tests.studies import plan_in, read_result, run_in_process, tiny_config, write_tiny
+from tests.studies import plan_in, read_result, run_in_process, snakemake, tiny_config, write_tiny
 
 
 def job_of(plan, rule):
@@ -25,7 +26,9 @@ def page_of(folder):
 
 
 @pytest.fixture
-def copied(awkward_study, tmp_path):
+def copied(awkward_study, tmp_path, monkeypatch):
+    """A finished study to change. Its figures are built but, to save time, not rendered."""
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda _, path, **__: path.touch())
     shutil.copytree(awkward_study[0], tmp_path, dirs_exist_ok=True)
     return tmp_path, awkward_study[1]
 
@@ -91,7 +94,6 @@ def test_sensitivity_matches_a_study_with_that_choice(copied, monkeypatch):
         "tagsvm.study.planning.sensitivity._changes",
         lambda _: [("uniform", "bins", 10), ("diagnostics", "histogram_bins", 25)],
     )
-    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda _, path, **__: path.touch())
     run_in_process(folder, config, "sensitivity")
     (row,) = read_result(folder, "tables/sensitivity.csv").to_dict("records")
     divergences = read_result(folder, "tables/sensitivity_diagnostics.csv")["Divergence, relevant Gaussian"]
@@ -137,18 +139,16 @@ def test_a_study_that_loses_its_features_leaves_nothing_of_them(copied):
     ids=["no labels in the pool", "no test rows", "nothing to train or measure"],
 )
 @pytest.mark.filterwarnings("error:::tagsvm.report", "error:::matplotlib")
-def test_a_sparse_study_gives_a_sensible_page(copied, monkeypatch, change, concept, words):
+def test_a_sparse_study_gives_a_sensible_page(copied, change, concept, words):
     folder, config = copied
-    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda _, path, **__: path.touch())
     edit_images(folder / "tiny", change)
     run_in_process(folder, config | {"concepts": [concept], "selections": ["gaussian"]})
     assert words in page_of(folder)
     assert set(read_result(folder, "tables/claims.csv")["Verdict"]) == {"undecided"}
 
 
-def test_table_viii_and_a_file_that_differs_from_its_pin_reach_the_page(copied, monkeypatch):
+def test_table_viii_and_a_file_that_differs_from_its_pin_reach_the_page(copied):
     folder, config = copied
-    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda _, path, **__: path.touch())
     (folder / "tiny/GENERATED.json").unlink()
     write_tiny(folder / "other", seed=1)
     config = config | {
@@ -165,6 +165,23 @@ def test_table_viii_and_a_file_that_differs_from_its_pin_reach_the_page(copied, 
     assert set(table["origin"]) == {"generated"}  # the source is, though the target is not
     assert f"{table['Cross-domain'][0]:.4f}" in page and "as the paper prints it" not in page
     assert page.index("Not the pinned files") < page.index("Verdicts")
+
+
+def test_the_refined_recipe_gets_a_table_beside_the_best_cell(copied):
+    folder, config = copied
+    run_in_process(folder, config | {"refined": True, "concepts": ["sun", "=1+1"]})
+    (row,) = read_result(folder, "tables/refined.csv").to_dict("records")
+    best = read_result(folder).groupby(["selection", "method"])["ap"].mean().max()
+    assert row["MAP That cell"] == pytest.approx(best)
+    assert f"{row['MAP Refined']:.4f}" in page_of(folder)
+
+
+def test_snakemakes_own_report_holds_the_page_tables_and_figures(copied):
+    folder, config = copied
+    snakemake(folder, config, "--report", str(folder / "workflow.zip"))
+    with zipfile.ZipFile(folder / "workflow.zip") as archive:
+        names = {name.rpartition("/")[2] for name in archive.namelist()}
+    assert {"table2.csv", "map_tiny_n40.csv", "claims.csv", "figure9.png"} <= names
 
 
 def test_times_are_summed_and_missing_logs_counted(tmp_path):

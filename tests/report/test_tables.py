@@ -13,6 +13,7 @@ from tagsvm.report.tables.files import FORMS
 from tagsvm.report.tables.latex import as_latex
 from tagsvm.report.tables.model import Column, Number, Row, Table
 from tagsvm.report.tables.plain import as_csv, as_markdown, as_text
+from tagsvm.report.tables.refined import refined_table
 from tagsvm.report.tables.tags import fits_table, thresholds_table
 from tests.report import made_up
 from tests.report.made_up import AS_THE_PAPER, NO_COMPARISON
@@ -73,6 +74,15 @@ def test_the_five_statistics_by_hand():
     )
     (row,) = thresholds_table(concepts, {"mine": NO_COMPARISON}).rows
     assert [cell.value for cell in row.cells[1:]] == pytest.approx([3, 0.1, 0.07**0.5, 2, 1, 2])
+
+
+def test_the_refined_recipe_is_set_against_the_best_cell():
+    best = {"selection": "uniform", "kernel": "nonlinear", "method": "p_svm", "n": 200}
+    ap = made_up.aps(lambda row: 0.3 if best.items() <= row.items() else 0.2)
+    refined = made_up.aps(lambda row: 0.45, **{name: [value] for name, value in best.items()})
+    (row,) = refined_table(refined[["dataset", "concept", "ap", "prior", "flags", "origin"]], ap).rows
+    assert row.cells[0] == "Uniform, non-linear, p-SVM, N = 200"
+    assert [cell.value for cell in row.cells[1:5]] == pytest.approx([400, 0.3, 0.45, 0.15])
 
 
 def test_generated_data_is_marked_in_every_form():

@@ -28,6 +28,7 @@ _RULES = {
     "rank_tags": ("AP of tags alone", _METHOD),
     "diagnose": ("fits and λ against labels", _METHOD),
     "cross_domain": ("another domain's detectors", _METHOD),
+    "refined": ("the refined recipe", _METHOD),
     "write_*": ("tables, figures and report", _RESULTS),
 }
 

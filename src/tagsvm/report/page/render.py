@@ -12,7 +12,6 @@ from tagsvm.report.claims import Finding
 from tagsvm.report.paper import Scope, change_notes, counterpart
 from tagsvm.report.results import Results
 from tagsvm.report.tables.findings import ESTIMATE_COLUMNS, estimate_cells
-from tagsvm.report.tables.model import ASIDES
 
 
 def standing(results: Results, scope: Scope) -> tuple[str, str]:
@@ -65,6 +64,6 @@ def render(**content: Any) -> str:
         lstrip_blocks=True,
     )
     environment.globals.update(
-        zip=zip, reach=_reach, estimate_cells=estimate_cells, ESTIMATE_COLUMNS=ESTIMATE_COLUMNS, ASIDES=ASIDES
+        zip=zip, reach=_reach, estimate_cells=estimate_cells, ESTIMATE_COLUMNS=ESTIMATE_COLUMNS
     )
     return environment.get_template("report.html").render(content)

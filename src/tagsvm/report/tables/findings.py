@@ -17,7 +17,7 @@ ESTIMATE_COLUMNS = [
     *(Column(label, 4, signed=True) for label in ("Mean", "Low", "High")),
     Column("p", 3, floor=0.001),
 ]
-_INTERVAL = "Low and High bound the 95% confidence interval over concepts, which is not corrected."
+INTERVAL = "Low and High bound the 95% confidence interval over concepts, which is not corrected."
 
 
 def estimate_cells(estimate: Estimate) -> list[Number]:
@@ -59,7 +59,7 @@ def gains_table(datasets: Iterable[Results]) -> Table:
         *(one._replace(group=f"{METHODS[method]} − SVM") for method in WEIGHTED for one in ESTIMATE_COLUMNS),
     ]
     note = (
-        f"{_INTERVAL} p is from a two-sided paired t-test, with Holm's correction over all gains of the data "
+        f"{INTERVAL} p is from a two-sided paired t-test, with Holm's correction over all gains of the data "
         f"set; bold marks p < {LEVEL}. APs are first averaged over any seeds. A test needs at least "
         f"{FEWEST_CONCEPTS} concepts."
     )
@@ -82,7 +82,7 @@ def claims_table(datasets: Iterable[tuple[Results, list[Finding]]]) -> Table:
         Column("Concepts", 0),
         *ESTIMATE_COLUMNS,
     ]
-    return Table("claims", "Claims", "The comparisons behind each verdict.", columns, rows, [RULE, _INTERVAL])
+    return Table("claims", "Claims", "The comparisons behind each verdict.", columns, rows, [RULE, INTERVAL])
 
 
 def agreement_table(tables: Iterable[Table]) -> Table | None:

@@ -83,7 +83,7 @@ def as_latex(table: Table) -> str:
     warning = rf" \textbf{{{table.warning}}}" if table.warning else ""
     lines = [
         _PREAMBLE,
-        r"\begin{table}[htbp]",
+        r"\begin{table}[htbp]\setlength{\belowcaptionskip}{4pt}",
         rf"\caption{{({escape(table.title)}) {escape(table.caption)}{warning}}}",
         r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
         rf"\begin{{tabular}}{{{_alignment(table)}}}",

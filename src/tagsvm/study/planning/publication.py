@@ -11,7 +11,7 @@ from tagsvm.study.planning.builder import Builder
 from tagsvm.study.planning.cross_domain import CrossDomainJobs
 from tagsvm.study.planning.experiments import Experiments
 from tagsvm.study.planning.illustration import plan_figures
-from tagsvm.study.planning.scope import ALL_SETTINGS, DETECTOR_SETTINGS, TAG_SETTINGS, scope
+from tagsvm.study.planning.scope import SECTIONS, scope
 from tagsvm.study.planning.sensitivity import variants
 from tagsvm.study.settings import OFFICIAL, Settings
 
@@ -60,6 +60,13 @@ class _Publication:
         return [job for study in self.studies.values() for job in study.evaluations()]
 
     @property
+    def _refined(self) -> list[Job]:
+        return [study.refined for study in self.studies.values() if study.refined]
+
+    def _scopes(self, use: str) -> dict[str, dict]:
+        return {name: scope(study, use) for name, study in self.studies.items()}
+
+    @property
     def _grid(self) -> list[tuple[str, Experiments, int]]:
         return [
             (_map_table_name(name, n), one, n)
@@ -89,14 +96,14 @@ class _Publication:
         """The paper's tables, each with a target of its own."""
         for number in range(1, 9):
             self.builder.target(f"table{number}")
-        scopes = {name: scope(study, TAG_SETTINGS) for name, study in self.studies.items()}
+        scopes = self._scopes("tags")
         files = _table_files("table1", "table2", "table3", "thresholds")
         tags = self._add("tag_tables", "tables.tags", self._tag_results, {"scopes": scopes}, results=files)
         for target in ("table1", "table2", "table3", "tags"):
             self.builder.target(target, tags)
         jobs = {}
         for name, study, n in self._grid:
-            inputs, params = {"evaluations": study.evaluations(n)}, {"scope": scope(study, DETECTOR_SETTINGS)}
+            inputs, params = {"evaluations": study.evaluations(n)}, {"scope": scope(study, "detectors")}
             jobs[name] = self._add(name, "tables.detectors", inputs, params, results=_table_files(name))
         if self.cross_domain:
             wanted = self.settings.cross_domain
@@ -104,11 +111,16 @@ class _Publication:
                 "table8",
                 "tables.cross_domain",
                 {"evaluations": self.cross_domain.evaluations, "baseline": self.cross_domain.baseline},
-                {"source": wanted.source, "scope": scope(self.studies[wanted.target], DETECTOR_SETTINGS)},
+                {"source": wanted.source, "scope": scope(self.studies[wanted.target], "detectors")},
                 results=_table_files("table8"),
             )
         for name in jobs.keys() & self.builder.plan.targets.keys():
             self.builder.target(name, jobs[name])
+        if self._refined:
+            compared = {"refined": self._refined, "evaluations": self._evaluations}
+            jobs["refined"] = self._add(
+                "refined", "tables.refined", compared, {}, results=_table_files("refined")
+            )
         return [tags, *jobs.values()]
 
     def sensitivity(self) -> Job:
@@ -148,11 +160,12 @@ class _Publication:
             "evaluations": self._evaluations,
             "cross_domain": cross_domain.evaluations if cross_domain else [],
             "baseline": [cross_domain.baseline] if cross_domain else [],
+            "refined": self._refined,
             "figures": figures,
             "checks": list(self.checks.values()),
         }
         params = {
-            "scopes": {name: scope(study, ALL_SETTINGS) for name, study in self.studies.items()},
+            "scopes": {use: self._scopes(use) for use in SECTIONS},
             "grid": [(name, study.dataset.name, n) for name, study, n in self._grid],
             "settings": self._settings_used(),
             "planned": sorted(Path(stamp).name for stamp in _stamps(plan.jobs.values())),

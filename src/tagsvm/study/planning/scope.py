@@ -8,9 +8,13 @@ from tagsvm.study.planning.datasets import describe_dataset
 from tagsvm.study.planning.experiments import Experiments
 from tagsvm.study.settings import OFFICIAL, Settings
 
-TAG_SETTINGS = ("relevance", "diagnostics")
-DETECTOR_SETTINGS = ("relevance", "uniform", "gaussian", "svm", "features")
-ALL_SETTINGS = (*DETECTOR_SETTINGS, "diagnostics")
+_DETECTORS = ("relevance", "uniform", "gaussian", "svm", "features")
+# The settings that decide each kind of result.
+SECTIONS = {
+    "tags": ("relevance", "diagnostics"),
+    "detectors": _DETECTORS,
+    "all": (*_DETECTORS, "diagnostics"),
+}
 
 _PAPER = Settings.model_validate({})
 
@@ -35,8 +39,8 @@ def _changes(study: Experiments, sections: Sequence[str]) -> Iterator[str]:
                 yield f"{section}.{key} = {str(value).lower() if isinstance(value, bool) else value}"
 
 
-def scope(study: Experiments, sections: Sequence[str]) -> dict[str, Any]:
-    """A `tagsvm.report.paper.Scope`, which looks at these sections of the settings only."""
+def scope(study: Experiments, use: str) -> dict[str, Any]:
+    """A `tagsvm.report.paper.Scope`, for one of the kinds of result in `SECTIONS`."""
     name = study.dataset.name
     complete = name in OFFICIAL and study.dataset.concepts.keys() == _paper_concepts(name).keys()
-    return {"complete": complete, "changes": list(_changes(study, sections)) if complete else []}
+    return {"complete": complete, "changes": list(_changes(study, SECTIONS[use])) if complete else []}

@@ -68,9 +68,7 @@ def from_source(
             costs = sample_costs(np.ones((1, len(chosen))), truth[chosen], q_pos, q_neg)
             fitted = trainer.fit(chosen, truth[chosen], costs, job.threads)
             scores = fused_scores([fitted], names, source_features, features, rows, job.threads)[0, 0]
-            entry = _entry(target, concept, rows, scores, model_flags(fitted, 0))
-            if source.origin == "generated":
-                entry["records"][0]["origin"] = source.origin
-            return entry
+            record = judged(target, concept, rows, scores, model_flags(fitted, 0))
+            return {"records": [record | ({"origin": source.origin} if source.origin == "generated" else {})]}
 
         for_each_concept(job, compute)
