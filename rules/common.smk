@@ -9,11 +9,11 @@ from tagsvm.study.wiring import Wiring, current_plan, plain_errors, python_comma
 with plain_errors():
     PLAN = current_plan(config, workflow.configfiles, workflow.remote_exec)
 
-jobs = Wiring(PLAN)
+jobs = Wiring(PLAN, lambda: workflow.non_local_exec)
 WORK, PREPARED = jobs.plan.work_dir, jobs.plan.prepared_dir
 ENVIRONMENT = Path(workflow.basedir, "envs", "environment.yaml")
 USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-PYTHON = python_command(SOURCE, USES_CONDA)
+PYTHON = python_command(SOURCE, USES_CONDA) + (" -B" if workflow.remote_exec else "")
 PLACE = "cluster" if workflow.remote_exec else "local"
 RUN = "{PYTHON} -m tagsvm.study.run_job {PLAN:q} {log:q} {threads} {PLACE}"
 

@@ -2,12 +2,16 @@
 
 import signal
 import sys
+import time
 
 import pytest
 import yaml
 
+from tagsvm.study.planning.costs import INTERPRETER_MB
+from tagsvm.study.wiring import WRAPPERS_MB
 from tests.faults.runs import (
     QUICK,
+    RESULTS,
     STUDY,
     Run,
     assert_same_results,
@@ -21,7 +25,9 @@ pytestmark = pytest.mark.cluster
 
 # The node has no accounting database, so sacct does not work there.
 SLURM = ["--slurm-status-command", "squeue", "--default-resources", "slurm_partition=other"]
-POLL_OFTEN = ["--seconds-between-status-checks", "1", "--slurm-init-seconds-before-status-checks", "1"]
+# The SLURM plugin adds ten seconds after each look that finds no job ended, so it must not look too soon.
+POLL_OFTEN = ["--seconds-between-status-checks", "1", "--slurm-init-seconds-before-status-checks", "6"]
+TWO_THREADS = ["--set-threads", "train=2"]
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +66,15 @@ def wait_for_queue(run, node, folder, jobs=1):
 def assert_doubled(first, second):
     minutes = [int(job["time"].removesuffix(":00")) for job in (first, second)]
     megabytes = [int(job["memory"].removesuffix("M")) for job in (first, second)]
+    assert megabytes[0] > INTERPRETER_MB + WRAPPERS_MB
     assert (minutes[1], megabytes[1]) == (2 * minutes[0], 2 * megabytes[0])
+
+
+def assert_threads_as_asked(jobs, folder):
+    assert {("train" in job["label"], job["cpus"]) for job in jobs} == {(True, "2"), (False, "1")}
+    for rule, threads in (("train", 2), ("evaluate", 1)):
+        (log,) = folder.glob(f"{RESULTS}/work/logs/{rule}/*.log")
+        assert "running on node" in log.read_text() and f'"threads": {threads}' in log.read_text()
 
 
 def assert_nothing_cached(tmp_path):
@@ -71,7 +85,7 @@ def assert_nothing_cached(tmp_path):
 
 def test_slurm_profile_survives_a_lost_job_and_an_edit_of_the_settings(node, submit, folder, local, tmp_path):
     node.set_partitions("DOWN")
-    with submit("slurm", *POLL_OFTEN) as run:
+    with submit("slurm", *POLL_OFTEN, *TWO_THREADS) as run:
         wait_for_queue(run, node, folder)
         node.run("scancel", node.jobs(folder)[0]["id"])
         edited = QUICK | {"svm": {"kernels": ["linear"], "q_pos": 0.01}, "seeds": [7]}
@@ -80,8 +94,8 @@ def test_slurm_profile_survives_a_lost_job_and_an_edit_of_the_settings(node, sub
         assert "CANCELLED" in run.end()
     lost, *others = node.jobs(folder)
     assert_doubled(lost, others[0])
-    assert {(job["state"], job["partition"], job["cpus"]) for job in others} == {("COMPLETED", "other", "1")}
-    assert any("rule_train" in job["label"] for job in others)
+    assert {(job["state"], job["partition"]) for job in others} == {("COMPLETED", "other")}
+    assert_threads_as_asked(others, folder)
     assert_same_results(folder, local)
     assert_nothing_cached(tmp_path)
 
@@ -91,7 +105,7 @@ def test_generic_profile_goes_on_after_the_login_session_dies(node, submit, fold
     with submit("generic") as run:
         wait_for_queue(run, node, folder)
         run.signal_group(signal.SIGKILL)
-    with submit("generic", *POLL_OFTEN) as run:
+    with submit("generic", *POLL_OFTEN, *TWO_THREADS) as run:
         wait_for_queue(run, node, folder, jobs=2)
         node.run("scancel", node.jobs(folder)[1]["id"])
         node.set_partitions("UP")
@@ -99,8 +113,8 @@ def test_generic_profile_goes_on_after_the_login_session_dies(node, submit, fold
     orphan, lost, *others = node.jobs(folder)
     assert "A later run has taken over" in (folder / f".snakemake/tagsvm/job-{orphan['id']}.log").read_text()
     assert_doubled(lost, others[0])
-    assert {(job["state"], job["cpus"]) for job in others} == {("COMPLETED", "1")}
-    assert any(job["label"].startswith("train") for job in others)
+    assert {job["state"] for job in others} == {"COMPLETED"}
+    assert_threads_as_asked(others, folder)
     assert_same_results(folder, local)
     assert_nothing_cached(tmp_path)
 
@@ -119,5 +133,8 @@ def test_ctrl_c_cancels_the_queued_jobs(node, submit, folder, profile):
     with submit(profile) as run:
         wait_for_queue(run, node, folder)
         run.signal_group(signal.SIGINT)
-        run.end(succeeds=False)
-    assert [job["state"] for job in node.jobs(folder)] == ["CANCELLED"]
+        # The command that enters the namespaces ends before Snakemake does.
+        deadline = time.monotonic() + 60
+        while node.jobs(folder)[0]["state"] != "CANCELLED":
+            assert time.monotonic() < deadline, run.output
+            time.sleep(0.3)

@@ -87,6 +87,6 @@ def test_twenty_kills(tmp_path, whole, seed):
     undisturbed, count = whole
     folder = make_study(tmp_path / "my study", WHOLE)
     # The last events come too close to the end.
-    kill_at_random(WHOLE_STUDY, folder, seed, among=count - 3)
+    kill_at_random(WHOLE_STUDY, folder, seed, among=count - 2)
     finish(WHOLE_STUDY, folder)
     assert_same_results(folder, undisturbed)

@@ -88,7 +88,6 @@ def _run_logged(plan: Plan, job: Job, on_cluster: bool) -> None:
             # Nodes write to no cache that another node might be using.
             compiled = Path(stack.enter_context(tempfile.TemporaryDirectory()))
             os.environ["MPLCONFIGDIR"] = str(compiled / "matplotlib")
-            sys.dont_write_bytecode = True
         else:
             recovery.end_with_run(plan)
         # Numba's cache misses edits to the modules that a compiled function imports.

@@ -24,6 +24,7 @@ NOW = STATE_DIR / "now"
 
 SLOW_NODE = 4  # how much slower than the measured machine a cluster's node may be
 START_UP_MINUTES = 5
+WRAPPERS_MB = 300  # on a node, up to two Snakemake processes stand around the job and count towards its limit
 
 
 @contextmanager
@@ -79,8 +80,9 @@ def python_command(source: Path, in_conda: bool) -> str:
 class Wiring:
     """Gives rules their files and resources. A rule with many jobs has the wildcard `job`."""
 
-    def __init__(self, plan_file: Path) -> None:
-        self.plan = Plan.load(plan_file)
+    def __init__(self, plan_file: Path, on_cluster: Callable[[], bool] = lambda: False) -> None:
+        """Snakemake chooses its executor only after reading the rules, so `on_cluster` is asked later."""
+        self.plan, self._on_cluster = Plan.load(plan_file), on_cluster
         self._by_rule: dict[str, list[Job]] = {}
         for job in self.plan.jobs.values():
             self._by_rule.setdefault(job.rule, []).append(job)
@@ -120,7 +122,8 @@ class Wiring:
         """Memory and minutes, both doubled at each retry."""
 
         def memory(wildcards: Any, attempt: int) -> int:
-            return self._job(rule, wildcards).memory_mb * 2 ** (attempt - 1)
+            wrappers = WRAPPERS_MB if self._on_cluster() else 0
+            return (self._job(rule, wildcards).memory_mb + wrappers) * 2 ** (attempt - 1)
 
         def minutes(wildcards: Any, threads: int, attempt: int) -> int:
             expected = self._job(rule, wildcards).seconds / threads / 60
