@@ -46,7 +46,8 @@ class Detector:
     def save(self, path: PathLike) -> None:
         """Write the file. Only an earlier detector is replaced."""
         check_detector_path(path := as_path(path))
-        features, arrays = [], {}
+        features = []
+        arrays: dict[str, np.ndarray] = {}
         for number, ((name, kind), part) in enumerate(zip(self.features.items(), self.parts, strict=True)):
             kernel, (model,) = part.kernel, part.models
             numbers = {
@@ -74,7 +75,8 @@ class Detector:
         description, arrays = _read(as_path(path))
         parts = []
         for number, feature in enumerate(description["features"]):
-            vectors, coef, shift, weights = (arrays.get(f"{number}/{key}") for key in _ARRAYS)
+            vectors, coef = arrays[f"{number}/vectors"], arrays[f"{number}/coef"]
+            shift, weights = arrays.get(f"{number}/shift"), arrays.get(f"{number}/weights")
             model = Model(
                 np.arange(len(coef)),
                 coef,

@@ -21,11 +21,11 @@ from tagsvm.method.svm.training import train
 from tagsvm.method.training_set import TrainingSet, choose_training_set
 from tagsvm.method.weights import METHODS, sample_costs
 from tagsvm.method.wordsets import WordSets
-from tagsvm.study.settings import Dataset, Settings
+from tagsvm.study.settings import Settings
 from tagsvm.tool.arguments import check_choice, check_count
 from tagsvm.tool.lexicons import find_lexicons
 
-SETTINGS = Settings()
+SETTINGS = Settings.model_validate({})
 
 
 @lru_cache(maxsize=1)
@@ -49,7 +49,7 @@ def relevance(tags: WordSets, terms: list[str]) -> np.ndarray:
 class Cell:
     """One cell of the paper's tables. The default is the selection and method that it finds best."""
 
-    n: int = Dataset().sizes[0]
+    n: int = SETTINGS.nuswide.sizes[0]
     selection: str = "top_bottom"
     method: str = "s_svm"
     kernel: str = "nonlinear"

@@ -38,7 +38,7 @@ class PoolPixels:
 
         def kernel_rows(positions: np.ndarray) -> np.ndarray:
             total = np.zeros((len(positions), len(vectors[0])), np.float32)
-            for index in np.flatnonzero(weights):
+            for index in np.flatnonzero(weights).tolist():
                 values = self._features[index][self._rows[positions]]
                 total += np.float32(weights[index]) * kernel_matrix(
                     self._kernels[index], values, vectors[index]

@@ -12,6 +12,9 @@ from tagsvm.method.wordsets import WordSets
 
 PRIOR_PHOTOS = 2  # average photos that join each tag's own, so that a rare tag counts for less
 LOOKALIKE_SHARE = 0.4
+MAX_KEENNESS = (
+    0.25  # a stronger tie to the number of tags is the concept's own: its photos are the tagged ones
+)
 _FLAT = 1e-9  # a spread below this is rounding
 
 
@@ -46,7 +49,7 @@ def without_keenness(pool: WordSets, scores: np.ndarray) -> np.ndarray:
     Keen taggers match every concept more often, and a detector would learn their style.
     """
     scores, keenness = standardised(scores), standardised(np.log1p(np.diff(pool.matrix.indptr)))
-    return standardised(scores - keenness * np.mean(keenness * scores))
+    return standardised(scores - keenness * np.clip(np.mean(keenness * scores), 0, MAX_KEENNESS))
 
 
 def lookalike_scores(pool: WordSets, looks: np.ndarray) -> np.ndarray:
