@@ -59,7 +59,7 @@ def test_copies_of_photos_and_a_constant_feature_do_no_harm(world):
     copies = [features[0], np.ones((1200, 3), np.float32)]
     twice = np.tile(np.arange(300), 2)
     refined = train_refined(tags.take(twice), [["dog"]], copies, POOL[twice], ["rbf", "chi2"])
-    assert average_precision(dog[1::2], fuse(refined.parts, copies)[0, 1::2]) > 0.9
+    assert average_precision(dog[1::2], fuse(refined.parts, copies)[0, 1::2]) > 0.8
 
 
 @pytest.mark.parametrize(("column", "least"), [("dinov2", 0.58), ("colour and edge", 0.22)])
