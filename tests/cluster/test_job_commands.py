@@ -61,3 +61,13 @@ def test_cancel(tmp_path, query, cancel, job):
 def test_an_unknown_scheduler_is_an_error_and_no_endless_wait(tmp_path):
     done = call(tmp_path, "tagsvm-job-status", ["12"], {})
     assert done.returncode == 1 and "status and cancel commands" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("answer", "status"),
+    [("12.pbs01 train me 0 R workq", "running"), ("qstat: Unknown Job Id 12", "success")],
+)
+def test_status_where_pbs_keeps_no_history(tmp_path, answer, status):
+    refusal = "qstat: PBS is not configured to maintain job history"
+    qstat = f"case $1 in -f) echo {refusal} ;; *) echo {answer} ;; esac"
+    assert call(tmp_path, "tagsvm-job-status", ["12.pbs01"], {"qstat": qstat}).stdout == f"{status}\n"

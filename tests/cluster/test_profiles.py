@@ -26,7 +26,7 @@ pytestmark = pytest.mark.cluster
 # The node has no accounting database, so sacct does not work there.
 SLURM = ["--slurm-status-command", "squeue", "--default-resources", "slurm_partition=other"]
 # The SLURM plugin adds ten seconds after each look that finds no job ended, so it must not look too soon.
-POLL_OFTEN = ["--seconds-between-status-checks", "1", "--slurm-init-seconds-before-status-checks", "6"]
+POLL_OFTEN = ["--seconds-between-status-checks", "1", "--slurm-init-seconds-before-status-checks", "9"]
 TWO_THREADS = ["--set-threads", "train=2"]
 
 

@@ -40,13 +40,15 @@ def test_a_full_disk(folder, undisturbed, tmp_path):
 
 def test_bad_data_from_a_checkout_with_a_space_in_its_path(folder, tmp_path):
     checkout = copy_checkout(tmp_path / "my checkout")
+    with (checkout / "src/tagsvm/study/steps/read_collection.py").open("a") as step:
+        step.write('import sys; print("this checkout runs", file=sys.stderr)\n')
     table = folder / "tiny/images.csv"
     table.write_text(table.read_text().replace(",train,", ",trian,", 1))
     command = [sys.executable, "-m", "snakemake", "prepare", "--cores", "2", "--directory", folder]
     command += ["--configfile", folder / "study.yaml"]
     output = finish(command, checkout, succeeds=False, PYTHONPATH="")
     assert "Error in prepare_images: " in output and "trian" in output
-    assert str(checkout / "src") in output
+    assert "this checkout runs" in output
 
     table.write_text(table.read_text().replace(",trian,", ",train,"))
     finish(command, checkout, PYTHONPATH="")

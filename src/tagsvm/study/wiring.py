@@ -64,8 +64,9 @@ def start_run(plan: Plan, on_cluster: bool) -> None:
     recovery.claim(plan)
 
 
-def python_command(source: Path, in_conda: bool) -> str:
-    """How a job's shell starts Python, so that it runs the code that made the plan."""
+def job_environment(workflow_dir: Path, in_conda: bool, on_cluster_node: bool) -> dict[str, str]:
+    """The variables that the rules' commands read, so that jobs run the code that made the plan."""
+    source = workflow_dir / "src"
     if in_conda and not source.is_dir():
         # The installed package alone: the libraries beside it would hide conda's.
         source = STATE_DIR.absolute() / f"code-{digest(str(SOURCE_ROOT))}"
@@ -73,8 +74,14 @@ def python_command(source: Path, in_conda: bool) -> str:
         with suppress(FileExistsError):
             (source / "tagsvm").symlink_to(SOURCE_ROOT / "tagsvm")
     inherited = None if in_conda else os.environ.get("PYTHONPATH")
-    search_path = shlex.quote(os.pathsep.join(filter(None, [str(source), inherited])))
-    return f"PYTHONPATH={search_path} {'python' if in_conda else shlex.quote(sys.executable)} -P"
+    return {
+        "TAGSVM_PYTHON": "python" if in_conda else sys.executable,
+        "TAGSVM_PYTHONPATH": os.pathsep.join(filter(None, [str(source), inherited])),
+        "TAGSVM_PLACE": "cluster" if on_cluster_node else "local",
+        # Snakemake does not quote the paths of the generic profile's commands, so they go by name.
+        "PATH": os.pathsep.join([*os.get_exec_path(), str(workflow_dir / "workflow/profiles/generic/bin")]),
+        **({"PYTHONDONTWRITEBYTECODE": "1"} if on_cluster_node else {}),
+    }
 
 
 class Wiring:
