@@ -1,5 +1,7 @@
 """The `tagsvm` command. Each subcommand imports its work only once it runs, so that `--help` is quick."""
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -28,8 +30,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         return BY_SIGNAL + SIGPIPE
     except KeyboardInterrupt:
         return BY_SIGNAL + signal.SIGINT
-    except (InputError, OSError) as error:
+    except InputError as error:
         print(f"tagsvm: {error}", file=sys.stderr)
+        return 1
+    except OSError as error:
+        # HDF5 words a full disk as a dump of its own state.
+        reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error
+        print(f"tagsvm: {f'{error.filename}: ' if error.filename else ''}{reason}.", file=sys.stderr)
         return 1
     finally:
         log.removeHandler(notes)
@@ -43,6 +50,9 @@ def _run(argv: list[str]) -> int:
 
         return study.main(argv[1:])
     arguments = vars(build_parser().parse_args(argv))
+    # Combing the imported modules for garbage, while running and at exit, takes a sixth of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     from tagsvm.cli.commands import COMMANDS
 
     COMMANDS[arguments.pop("command")](**arguments)
