@@ -95,7 +95,7 @@ def main() -> None:
     table.loc["all"] = table.sum()
     print(table.assign(ratio=table["peers"] / table["ours"]).round(1).to_string())
     print(
-        f"\nGap to scikit-learn's AP at its default tolerance: median {np.median(gaps):.1e}, worst {max(gaps):.1e}"
+        f"\nAP gap at scikit-learn's default tolerance: median {np.median(gaps):.1e}, worst {max(gaps):.1e}"
     )
     print(f"({len(gaps)} fused detectors without a constant model)")
 

@@ -30,8 +30,9 @@ def _compare(what: str, rows: np.ndarray, work: Callable[[np.ndarray], object]) 
         start = time.perf_counter()
         work(part)
         seconds.append(time.perf_counter() - start)
+    _, small, large = seconds
     print(
-        f"{what}, {len(rows[::10]):,} to {len(rows):,}: {seconds[1]:.2f} to {seconds[2]:.2f} s, {seconds[2] / seconds[1]:.1f} times"
+        f"{what}, a tenth and all of {len(rows):,}: {small:.2f} and {large:.2f} s, {large / small:.1f} times"
     )
 
 

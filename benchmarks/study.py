@@ -52,7 +52,7 @@ def read_speed() -> float:
 
 
 def operations(job: Job) -> float:
-    """Two for each dimension of each kernel value or weight that a job needs, and for each term of a score."""
+    """Two for each dimension of each kernel value or weight that a job needs, and for each summed term."""
     if job.rule not in ("train", "evaluate"):
         return 0
     names, linear = list(job.params.get("kernels") or job.params["names"]), "nonlinear" not in job.name

@@ -1,5 +1,5 @@
 # The downloads, each stage and each table: see docs/reruns.md.
-for name in jobs.plan.targets.keys() - {"all"}:
+for name in sorted(jobs.plan.targets.keys() - {"all"}):
 
     rule:
         name:
@@ -22,4 +22,4 @@ for name, folder in {"prune": WORK, "prune_prepared": PREPARED}.items():
         params:
             folder=folder,
         shell:
-            "{PYTHON} -m tagsvm.study.prune {PLAN:q} {params.folder:q} | tee {log:q}"
+            PRUNE

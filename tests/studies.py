@@ -83,7 +83,8 @@ def snakemake(folder, config, *arguments, root=ROOT, check=True, env=None):
 
 
 def read_result(folder, name="ap.csv", results="results"):
-    return pd.read_csv(folder / results / name, keep_default_na=False, na_values=[""], converters={"flags": str}).fillna({"flags": ""})
+    table = pd.read_csv(folder / results / name, keep_default_na=False, na_values=[""], dtype={"flags": str})
+    return table.fillna({"flags": ""})
 
 
 def stored_entries(folder, config, rule):

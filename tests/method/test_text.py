@@ -10,6 +10,8 @@ from tagsvm.errors import InputError
 from tagsvm.method.relevance import concept_words
 from tagsvm.method.text import STOP_WORDS, is_stop, stem_tokens, stem_words, term_stems
 from tagsvm.method.wordsets import WordSets
+from tagsvm.study.planning.datasets import describe_dataset
+from tagsvm.study.settings import Settings
 
 
 @pytest.fixture(scope="module")
@@ -56,7 +58,7 @@ def test_word_sets_equal_python_sets(lists):
 
 
 def test_table_one(corpora):
-    terms = ["coral", "sea", "seabed", "marine", "sealife", "reef"]
+    terms = describe_dataset(Settings(), "nuswide").concepts["coral"]
     wordnet = WordNet(corpora / "wordnet.zip")
     words = concept_words(terms, wordnet.concept_synonyms(terms), read_brown(corpora / "brown.zip")).words
     assert words == ["coral", "leatherneck", "marin", "maritim", "nautic", "ocean", "reef", "sea"]

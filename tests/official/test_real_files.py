@@ -85,7 +85,7 @@ def test_real_feature_rows_go_from_a_rar_to_a_detector(real_data, tmp_path, kind
 def test_every_concept_has_three_to_six_terms_with_its_name_first():
     nus, mir = terms_of("nuswide"), terms_of("mirflickr")
     assert len(nus) == nuswide.N_CONCEPTS and list(mir) == mirflickr.OFFICIAL_COUNTS["concepts"]
-    assert nus["coral"] == ["coral", "sea", "seabed"]
+    assert nus["coral"] == ["coral", "sea", "seabed", "marine", "sealife", "reef"]
     for concept, terms in [*nus.items(), *mir.items()]:
         assert terms[0] == concept and 3 <= len(set(terms)) <= 6 and all(map(str.isalpha, terms))
 

@@ -11,7 +11,7 @@ from tests.studies import read_result, run_in_process, snakemake
 
 CONFIG = {
     "results_dir": "results",
-    "concepts": ["coral", "beach", "tree", "dog"],
+    "concepts": ["coral", "beach", "male"],
     "relevance": {"corpus": "tags", "wordnet": False},
     "selections": ["top_bottom"],
     "nuswide": {"sizes": [2000]},
@@ -37,7 +37,7 @@ def test_from_download_to_tables(archives, tmp_path):
         snakemake(tmp_path, config := served_by(server), env=NO_PROXY)
         assert server.requests
     results = read_result(tmp_path)
-    assert len(results) == 4 * 2 * 3
+    assert len(results) == 3 * 2 * 3
     assert results["ap"].mean() > results["prior"].mean()
     for number in (1, 2, 3, 4, 5):
         assert "generated" in (tmp_path / f"results/tables/table{number}.md").read_text().lower()

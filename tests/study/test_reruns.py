@@ -134,7 +134,7 @@ def test_going_back_restores_the_results_without_training(folder, finished):
 
 
 def test_a_sweep_shares_prepared_data_and_prune_keeps_what_is_current(folder, finished):
-    swept = tiny_config(results_dir="sweep", svm={"width": 2})
+    swept = tiny_config(results_dir="sweep", svm={"width": 9})
     _, ran = run_in_process(folder, swept, "ap")
     assert not [job for job in ran if job.outputs[0].startswith("data")]
     run_in_process(folder, swept := tiny_config(results_dir="sweep"), "ap")

@@ -6,6 +6,8 @@ import numpy as np
 
 from tagsvm.method.flags import Flag
 
+FAMILIES = ("gaussian", "weibull", "gamma")  # of Table III
+
 
 @dataclass(frozen=True)
 class Calibration:

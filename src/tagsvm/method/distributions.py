@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 from scipy import optimize, special, stats
 
-FAMILIES = ("gaussian", "weibull", "gamma")
 MIN_DISTINCT_SCORES = 3
 
 Distribution = Any  # SciPy's frozen distributions have no public type

@@ -27,7 +27,7 @@ MEANINGS = {
     Flag.FEW_MATCHES: "Not trained: too few images have any of the terms as a tag.",
     Flag.NO_TERM_IN_CORPUS: "Not trained: the corpus holds none of the terms.",
     Flag.NO_CONTRAST: "Not trained: every image matches, or all have the same score.",
-    Flag.ALL_NON_MATCHING: "The Gamma is fitted to all non-matching images: the sample had too few positive scores.",
+    Flag.ALL_NON_MATCHING: "Too few positive scores in the sample: the Gamma fits all non-matching images.",
     Flag.NO_FIT: "A distribution could not be fitted, so p is 1 for matches and 0 otherwise.",
     Flag.THRESHOLD_BY_COUNT: "p never passes 0.5, so the threshold keeps as many images as match.",
     Flag.SMALL_POOL: "2N exceeds the pool, so N is half the pool.",

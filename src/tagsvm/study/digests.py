@@ -26,7 +26,7 @@ def _module_file(module: str) -> Path:
 @cache
 def _used_by(source: Path) -> frozenset[Path]:
     """The tagsvm modules that a module imports, and the package files that it names."""
-    beside = {path.name: path for path in source.parent.iterdir() if path.suffix != ".py" and path.name[0] != "_"}
+    beside = {path.name: path for path in source.parent.glob("[!_]*") if path.suffix != ".py"}
     used: set[Path] = set()
     for node in ast.walk(ast.parse(source.read_bytes())):
         if isinstance(node, ast.ImportFrom) and node.module:

@@ -62,7 +62,7 @@ def fused_scores(
     rows: np.ndarray,
     threads: int,
 ) -> np.ndarray:
-    """Late fusion: the mean decision value over the features, for all fits of one `Trainer`. (fits, m, rows)"""
+    """The mean decision value over the features, for fits of one `Trainer`: (fits, m, rows)."""
     total = None
     for number, name in enumerate(names):
         features = [fitted[str(number)] for fitted in fits]

@@ -1,4 +1,4 @@
-"""A study's jobs, frozen when a run starts. Jobs read this, never the settings, which may change meanwhile."""
+"""A study's jobs, frozen when a run starts. Jobs read this, not the settings, which may change."""
 
 import json
 from collections.abc import Iterator

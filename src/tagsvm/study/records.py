@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from tagsvm.method.distributions import FAMILIES
+from tagsvm.method.calibration import FAMILIES
 from tagsvm.study.entries import read_entries
 
 COLUMNS = {

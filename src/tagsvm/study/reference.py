@@ -27,7 +27,7 @@ def leaves(
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each setting's dotted name and its schema."""
     for name, field in node["properties"].items():
-        entry = next(iter(field.get("patternProperties", {}).values()), {})
+        entry: dict[str, Any] = next(iter(field.get("patternProperties", {}).values()), {})
         if reference := field.get("$ref") or entry.get("$ref"):
             section = schema["$defs"][reference.rpartition("/")[2]]
             yield from leaves(schema, section, f"{prefix}{name}.{'NAME.' if entry else ''}")
@@ -46,8 +46,8 @@ def reference_files() -> dict[str, str]:
     """The content of each file, by its path in the checkout."""
     schema = Settings.model_json_schema()
     page = _INTRODUCTION + "".join(_row(name, field) for name, field in leaves(schema, schema))
-    page += "\n## Default download sources\n\nAn archive named in `downloads.sources` uses your list alone.\n\n```yaml\n"
-    page += "downloads:\n  sources:\n"
+    page += "\n## Default download sources\n\nAn archive named in `downloads.sources` uses your list alone.\n"
+    page += "\n```yaml\ndownloads:\n  sources:\n"
     for archive, addresses in Settings().downloads.sources.items():
         page += f"    {archive}:\n" + "".join(f"      - {address}\n" for address in addresses)
     return {

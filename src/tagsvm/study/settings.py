@@ -106,7 +106,7 @@ class Svm(Section):
     """Q+, the cost of an error on a positive image."""
     q_neg: Positive = 1.0
     """Q-, the cost of an error on a negative image."""
-    kernels: Distinct[Literal["linear", "nonlinear"]] = Field(["linear", "nonlinear"], min_length=1)
+    kernels: Distinct[Literal["linear", "nonlinear"]] = Field(default=["linear", "nonlinear"], min_length=1)
     """The tables' rows A and B."""
     width: Positive = 1.0
     """The non-linear kernels are exp(-d / (width · m)), where m is the pool's mean distance."""
@@ -122,23 +122,25 @@ class Diagnostics(Section):
 
 
 class Dataset(Section):
-    sizes: Distinct[Count] = Field([2000], min_length=1)
+    sizes: Distinct[Count] = Field(default=[2000], min_length=1)
     """N: a training set holds up to 2N images."""
     features: Features | None = None
-    """Each feature's non-linear kernel. The default is the files in `features/`; other names are extractors."""
+    """Each feature's non-linear kernel; by default, the files in `features/`. Other names are computed."""
     terms: str | None = None
-    """A file of concepts and their terms, in place of the built-in one or the collection's `concepts.yaml`."""
+    """A file of concepts and their terms, in place of the built-in one or `concepts.yaml`."""
 
 
 class NusWide(Dataset):
-    features: Features = Field({"CH": "chi2", "CORR": "chi2", "EDH": "chi2", "WT": "rbf", "CM55": "rbf"})
+    features: Features = Field(
+        default={"CH": "chi2", "CORR": "chi2", "EDH": "chi2", "WT": "rbf", "CM55": "rbf"}
+    )
     """Each feature's non-linear kernel, `chi2` or `rbf`."""
 
 
 class MirFlickr(Dataset):
-    sizes: Distinct[Count] = Field([2000, 4000, 6000], min_length=1)
+    sizes: Distinct[Count] = Field(default=[2000, 4000, 6000], min_length=1)
     """N, for Tables V to VII."""
-    features: Features = Field({"edge_histogram": "rbf"})
+    features: Features = Field(default={"edge_histogram": "rbf"})
     """Each feature's non-linear kernel, `chi2` or `rbf`."""
 
 
@@ -204,15 +206,15 @@ class Settings(Section):
     """Where the results and their intermediates go."""
     data_dir: Folder = "data"
     """Where the raw, downloaded and prepared data live. Studies can share it."""
-    datasets: Distinct[str] = Field(list(OFFICIAL), min_length=1)
+    datasets: Distinct[str] = Field(default=list(OFFICIAL), min_length=1)
     """`nuswide`, `mirflickr`, or names from `collections`."""
     concepts: Distinct[str] = []
     """Run these concepts only. Empty means all."""
-    seeds: Distinct[Natural] = Field([0], min_length=1)
+    seeds: Distinct[Natural] = Field(default=[0], min_length=1)
     """Each seed repeats the sampling and training. Table III and the figures use the first."""
     relevance: Relevance = Relevance()
     selections: Distinct[Literal["top_bottom", "uniform", "gaussian"]] = Field(
-        ["top_bottom", "uniform", "gaussian"], min_length=1
+        default=["top_bottom", "uniform", "gaussian"], min_length=1
     )
     """The ways to choose a training set."""
     uniform: Uniform = Uniform()

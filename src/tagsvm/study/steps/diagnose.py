@@ -1,4 +1,4 @@
-"""Rule `diagnose`: section 4.3's checks of the fits and of λ against the true labels, and the figures' curves."""
+"""Rule `diagnose`: the fits and λ against the true labels (section 4.3), and the figures' curves."""
 
 from pathlib import Path
 
@@ -6,8 +6,8 @@ import numpy as np
 
 from tagsvm.data.imageset import StoredImages
 from tagsvm.method import probability
-from tagsvm.method.calibration import Calibration
-from tagsvm.method.distributions import FAMILIES, bin_masses, fit, jensen_shannon
+from tagsvm.method.calibration import FAMILIES, Calibration
+from tagsvm.method.distributions import bin_masses, fit, jensen_shannon
 from tagsvm.method.evaluation import best_first
 from tagsvm.study.entries import Entries, Entry, for_each_concept
 from tagsvm.study.job import Job
@@ -103,7 +103,7 @@ def run(
             tagged, fitted = scored[concept], calibrated[concept]
             scores, matches = tagged["scores"], tagged["matches"]
             best = best_first(scores, TOP_IMAGES)
-            figures, curves = {}, {}
+            figures, curves = Entry(), Entry()
             if "threshold" in fitted:
                 truth = stored.truth(concept)[rows] if stored.is_labelled[rows].all() else None
                 sample, _ = probability.non_relevant_sample(
