@@ -1,6 +1,6 @@
 """Feature values without pictures: skewed, correlated columns that say a little about the concepts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -22,8 +22,14 @@ class Columns:
     skew: float  # the sigma of each column's log-normal distribution
 
 
-def draw_looks(rng: np.random.Generator, scenes: Scenes, clarity: float) -> np.ndarray:
-    """What every feature sees of an image: (images, LOOK_DIMENSIONS), with unit variance."""
+def draw_looks(
+    rng: np.random.Generator, scenes: Scenes, clarity: float, carriers: Iterable[np.ndarray], style: float
+) -> np.ndarray:
+    """What every feature sees of an image: (images, LOOK_DIMENSIONS), with unit variance.
+
+    Each mask of `carriers` marks the images of one tag. Those share a `style`, as an album's photos do.
+    Without it, the top and bottom of a ranking look so alike that most linear optima are w = 0.
+    """
     looks = rng.standard_normal((len(scenes.settings), LOOK_DIMENSIONS), np.float32)
     looks += (
         0.5 * rng.standard_normal((scenes.settings.max() + 1, LOOK_DIMENSIONS), np.float32)[scenes.settings]
@@ -33,6 +39,8 @@ def draw_looks(rng: np.random.Generator, scenes: Scenes, clarity: float) -> np.n
             (LOOKS_PER_CONCEPT, LOOK_DIMENSIONS)
         )
         looks[shown] += clarity * rng.uniform(0.6, 1.4) * rng.choice(variants, shown.sum())
+    for tagged in carriers:
+        looks[tagged] += style * rng.standard_normal(LOOK_DIMENSIONS, np.float32)
     looks -= looks.mean(axis=0, dtype=float)
     looks /= looks.std(axis=0, dtype=float)
     return looks

@@ -11,6 +11,7 @@ from tagsvm.data.generate.features import draw_looks
 from tagsvm.data.generate.scenes import Scenes, draw_scenes
 from tagsvm.data.generate.tags import Habits, draw_tags
 from tagsvm.data.generate.vocabulary import draw_vocabulary
+from tagsvm.method.wordsets import WordSets
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Recipe:
     habits: Habits
     clarity: float  # how far a concept moves an image's features
     clustering: float = 0.15
+    style: float = 0  # how far a term moves the features of the images that carry it, rightly or not
 
 
 @dataclass(frozen=True)
@@ -51,4 +53,6 @@ def draw_population(
     term_tags = [["".join(term.lower().split()) for term in terms[concept]] for concept in concepts]
     vocabulary = draw_vocabulary(rng, recipe.vocabulary, words, chain(*term_tags))
     tags = draw_tags(rng, scenes, term_tags, vocabulary, recipe.habits)
-    return Population(concepts, scenes, tags, draw_looks(rng, scenes, recipe.clarity))
+    sets = WordSets.from_lists(tags)
+    carriers = (sets.holding([word, f"{word}s"]) for word in sorted(set(chain(*term_tags))))
+    return Population(concepts, scenes, tags, draw_looks(rng, scenes, recipe.clarity, carriers, recipe.style))
