@@ -1,4 +1,4 @@
-# Table VIII with a baseline that is trained on another collection's manual labels.
+# Table VIII with a baseline that is trained on another collection's manual labels: see docs/cross-domain.md.
 # The features are computed from both collections' pictures, unless both store them.
 results_dir: results/cross_domain
 datasets: [target]

@@ -1,4 +1,4 @@
-# The paper's Table VIII. VIREO-374's models and features cannot be downloaded: see docs/report.md.
+# The paper's Table VIII. VIREO-374's models and features cannot be downloaded: see docs/cross-domain.md.
 # The paper does not name its 11 common concepts, so check this mapping against the files that you have.
 cross_domain:
   target: mirflickr
