@@ -85,7 +85,7 @@ def write_million(folder: Path) -> None:
     """Eight tags a photo out of 200,000, and one feature as long as DINOv2's. 2% of the photos show a sun."""
     import numpy as np
 
-    size, rng = 1_000_000, np.random.default_rng(0)
+    size, rng = 1_001_000, np.random.default_rng(0)
     sun, ids = rng.random(size) < 0.02, np.arange(size).astype("U7")
     values = rng.standard_normal((size, 384), np.float32)
     values[sun, :16] += 1
@@ -93,11 +93,11 @@ def write_million(folder: Path) -> None:
     (folder / "features").mkdir(parents=True)
     np.savez(folder / "features/backbone.npz", id=ids, values=values)
     with (folder / "images.csv").open("w") as table:
-        table.write("id,tags\n")
+        table.write("id,split,tags\n")
         for row in range(size):
-            table.write(
-                f"{row},{' '.join(map('w{}'.format, words[row].tolist()))}{' sun' * int(tagged[row])}\n"
-            )
+            split = "test" if row < 1000 else "train"  # so the features must be joined, which copies them
+            tags = [f"w{word}" for word in words[row].tolist()] + ["sun"] * int(tagged[row])
+            table.write(f"{row},{split},{' '.join(tags)}\n")
 
 
 def time_harvest(folder: Path, photos: int) -> str:

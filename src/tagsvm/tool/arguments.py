@@ -22,7 +22,7 @@ def as_path(path: PathLike) -> Path:
 def as_list(words: Words, what: str, example: str) -> list[str]:
     """The distinct entries, in order. There must be one."""
     entries = re.split("[,;]", words) if isinstance(words, str) else words
-    if not (kept := list(dict.fromkeys(filter(None, (entry.strip() for entry in entries))))):
+    if not (kept := list(dict.fromkeys(filter(None, (str(entry).strip() for entry in entries))))):
         raise InputError(f"There are no {what}. Give at least one, such as {example}.")
     return kept
 

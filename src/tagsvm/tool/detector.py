@@ -98,7 +98,7 @@ def check_detector_path(path: Path) -> None:
 def _is_detector(path: Path) -> bool:
     try:
         open_stored(path, KIND).close()
-    except InputError:
+    except (InputError, OSError, KeyError):
         return False
     return True
 
