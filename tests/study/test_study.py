@@ -6,6 +6,7 @@ import pytest
 from sklearn.metrics import average_precision_score
 from sklearn.svm import SVC
 
+from tagsvm.data.collection.concepts import read_concepts
 from tagsvm.errors import InputError
 from tagsvm.study.records import read_records
 from tests.studies import read_result, run_in_process, snakemake, stored_entries, tiny_config
@@ -92,6 +93,18 @@ def test_concepts_that_cannot_be_trained_or_judged_are_flagged(collection):
     assert results.loc["'=1+1", "flags"].str.contains("no_positive").all()
     assert results.loc["sun", "ap"].mean() > results.loc["sun", "prior"].mean()
     assert set(results["origin"]) == {"generated"}
+
+
+def test_a_concept_meets_its_labels_in_any_script(tiny_study, collection):
+    names = {"sun": "ήλιος", "house": "Großhaus"}
+    terms = read_concepts(path := collection / "tiny/concepts.yaml")
+    path.write_text("".join(f"{new}: {terms[old]}\n" for old, new in names.items()), encoding="utf-8")
+    edit_table(collection, lambda table: table.replace({"labels": names}, regex=True))
+    run_in_process(collection, tiny_config(), "ap")
+    before, after = (
+        read_result(folder).groupby("concept")["prior"].mean() for folder in (tiny_study, collection)
+    )
+    assert after[list(names.values())].tolist() == pytest.approx(before[list(names)].tolist())
 
 
 def test_a_collection_without_features_gets_the_tag_experiments(collection):

@@ -61,11 +61,16 @@ class StoredImages(ExitStack):
     @cached_property
     def labels(self) -> WordSets:
         labels = storage.read_word_sets(self._file, "labels")
-        return labels.rename(lambda names: [run_together(name) for name in names])
+        return labels.rename(lambda names: [_label_key(name) for name in names])
 
     def truth(self, concept: str) -> np.ndarray:
         """A mask of the images labelled with a concept. `hot_dog` is a label of "Hot dog"."""
-        return self.labels.holding([run_together(concept)])
+        return self.labels.holding([_label_key(concept)])
+
+
+def _label_key(name: str) -> str:
+    # Collections fold the case of their labels, which also changes ß and a final ς.
+    return run_together(name.casefold())
 
 
 def _feature_key(name: str) -> str:
