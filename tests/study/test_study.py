@@ -9,7 +9,7 @@ from sklearn.svm import SVC
 from tagsvm.data.collection.concepts import read_concepts
 from tagsvm.errors import InputError
 from tagsvm.study.records import read_records
-from tests.studies import read_result, run_in_process, snakemake, stored_entries, tiny_config
+from tests.studies import read_result, run_in_process, snakemake, stored_entries, tiny_config, write_tiny
 
 
 def edit_table(folder, edit):
@@ -105,6 +105,25 @@ def test_a_concept_meets_its_labels_in_any_script(tiny_study, collection):
         read_result(folder).groupby("concept")["prior"].mean() for folder in (tiny_study, collection)
     )
     assert after[list(names.values())].tolist() == pytest.approx(before[list(names)].tolist())
+
+
+@pytest.mark.parametrize("split", ["train", "test"])
+def test_unreadable_pictures_are_left_out_of_the_sizes_and_flagged(tmp_path, monkeypatch, split):
+    monkeypatch.setenv("TAGSVM_CACHE", str(tmp_path / "cache"))
+    write_tiny(tmp_path, images=200, concepts=1, pictures=True)
+    shutil.unpack_archive(tmp_path / "tiny/images.zip", tmp_path / "tiny/images")
+    table = pd.read_csv(tmp_path / "tiny/images.csv", dtype=str)
+    damaged = table.index[table["split"] == split][::3]
+    for image in table.loc[damaged, "id"]:
+        (tmp_path / f"tiny/images/{image}.jpg").write_bytes(b"damaged")
+    config = tiny_config(selections=["top_bottom"])
+    config["collections"]["tiny"]["features"] = {"colour_moments": "rbf"}
+    run_in_process(tmp_path, config, "ap")
+    ((chosen,),) = (sets.values() for sets in stored_entries(tmp_path, config, "select").values())
+    kept, results = ~np.isin(chosen["rows"], damaged), read_result(tmp_path)
+    assert set(results["size"]) == {kept.sum()}
+    assert set(results["positives"]) == {chosen["positive"][kept].sum()}
+    assert results["flags"].str.count("unreadable").eq(1).all()
 
 
 def test_a_collection_without_features_gets_the_tag_experiments(collection):

@@ -18,6 +18,7 @@ class Flag(StrEnum):
     CONSTANT_MODEL = "constant_model"
     NOT_CONVERGED = "not_converged"
     NO_POSITIVE = "no_positive"
+    UNREADABLE = "unreadable"
 
 
 UNTRAINABLE = frozenset({Flag.FEW_MATCHES, Flag.NO_TERM_IN_CORPUS, Flag.NO_CONTRAST, Flag.ONE_CLASS})
@@ -35,4 +36,5 @@ MEANINGS = {
     Flag.CONSTANT_MODEL: "The optimum for at least one feature is a constant model.",
     Flag.NOT_CONVERGED: "A solver stopped before it converged.",
     Flag.NO_POSITIVE: "No evaluated image truly shows the concept: no AP, and left out of the MAP.",
+    Flag.UNREADABLE: "Training or test images whose picture cannot be read are left out.",
 }

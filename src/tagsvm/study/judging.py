@@ -21,10 +21,11 @@ def judged(
 ) -> Entry:
     """The columns that every detector's record has."""
     truth = images.truth(concept)[rows]
+    raised = {Flag.NO_POSITIVE: not truth.any(), Flag.UNREADABLE: len(rows) < images.is_test.sum()}
     return {
         "concept": concept,
         "ap": average_precision(truth, scores),
         "prior": truth.mean() if len(rows) else np.nan,
-        "flags": " ".join(flags if truth.any() else [*flags, Flag.NO_POSITIVE]),
+        "flags": " ".join(dict.fromkeys([*flags, *(flag for flag in raised if raised[flag])])),
         "origin": images.origin,
     }

@@ -11,8 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from tagsvm.data.imageset import StoredImages
+from tagsvm.data.imageset import StoredImages, has_features
 from tagsvm.method.evaluation import best_first
+from tagsvm.method.flags import Flag
 from tagsvm.method.weights import METHODS
 from tagsvm.study.entries import Entries, Entry, entry_key, write_entries
 from tagsvm.study.job import Job
@@ -23,9 +24,17 @@ TOP_IMAGES = 8
 BATCH_SCORES = 2**28  # a gigabyte
 
 
+def _as_trained(chosen: Entry, present: np.ndarray) -> Entry:
+    """A training set without the images that have no features."""
+    rows, positive = chosen.get("rows", np.empty(0, int)), chosen.get("positive", np.empty(0, bool))
+    kept = present[rows]
+    flags = chosen["flags"] + ([] if kept.all() else [Flag.UNREADABLE])
+    return {"rows": rows[kept], "positive": positive[kept], "flags": flags}
+
+
 def _describe(chosen: Entry, truth: np.ndarray, is_labelled: np.ndarray) -> Entry:
     """A training set's size, and the share of its labels that the true labels contradict."""
-    rows, positive = chosen.get("rows", np.empty(0, int)), chosen.get("positive", np.empty(0, bool))
+    rows, positive = chosen["rows"], chosen["positive"]
     wrong = (truth[rows] != positive)[is_labelled[rows]]
     return {
         "size": len(rows),
@@ -54,11 +63,11 @@ def run(
             selection: stack.enter_context(Entries(path)) for selection, path in training_sets.items()
         }
         trained = {selection: stack.enter_context(Entries(path)) for selection, path in models.items()}
-        rows = evaluated_rows(stored, features)
+        rows, present = evaluated_rows(stored, features), has_features(features)
 
         def judge(label: str, fitted: Entry, scores: np.ndarray) -> Entry:
             selection, concept = cases[label]
-            chosen = chosen_sets[selection][concept]
+            chosen = _as_trained(chosen_sets[selection][concept], present)
             shared = {
                 **cell,
                 "selection": selection,
