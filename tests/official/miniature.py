@@ -32,7 +32,7 @@ def edge_histograms():
 def nuswide():
     """Archive name: member path: content."""
     marker = {"images": 10, "positives": 6, "unlabelled": 5, "concepts": ["sky", "lake"]}
-    tags = ["Lake   water", "sky\tblue", "", "a\u2028b c\x85d", "東京 sky sky", *["x"] * 5]
+    tags = ["Lake   water", "sky\tblue\0", "", "a\u2028b c\x85d", "東京 sky sky", *["x"] * 5]
     pictures = [f"hot_air\\{row:04}_{photo}.jpg" for row, photo in enumerate(PHOTOS)]
     archives = {
         "NUS_WID_Tags.zip": {
@@ -84,7 +84,7 @@ def mirflickr():
     tags = [
         b"dog\r\npuppy\r\n",
         b"",
-        b"caf\xe9\nsea",
+        b"caf\xe9\nsea\0",
         "a\u2028b\n".encode(),
         *(b"t%d\n" % i for i in range(4, 10)),
     ]

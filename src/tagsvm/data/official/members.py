@@ -29,7 +29,12 @@ class Member:
 
     def lines(self) -> list[str]:
         """The text, cut at line feeds only: tags hold Unicode's other line separators."""
-        return self.stream.read().decode("utf-8-sig", errors="replace").rstrip().split("\n")
+        return as_text(self.stream.read()).removeprefix("\ufeff").rstrip().split("\n")
+
+
+def as_text(content: bytes) -> str:
+    """Users' tags can hold any bytes, and HDF5 cannot store a NUL."""
+    return content.decode(errors="replace").replace("\0", "")
 
 
 def is_rar(found: Located) -> bool:

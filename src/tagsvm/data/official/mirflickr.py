@@ -12,7 +12,13 @@ from tagsvm.data.imageset import ImageSet
 from tagsvm.data.official import catalogue
 from tagsvm.data.official.faults import check_count
 from tagsvm.data.official.inputs import Located, locate, locate_part, require
-from tagsvm.data.official.members import check_holds, generated_counts, generated_feature_counts, read_members
+from tagsvm.data.official.members import (
+    as_text,
+    check_holds,
+    generated_counts,
+    generated_feature_counts,
+    read_members,
+)
 from tagsvm.data.official.numbers import BLOCK_ROWS, parse_rows
 from tagsvm.data.official.zips import ZipReader, open_zip
 from tagsvm.errors import InputError
@@ -81,7 +87,7 @@ def _entries_by_row(archive: ZipReader, found: Located, n_images: int) -> list[i
 def _read_tags(found: Located, counts: dict[str, Any]) -> WordSets:
     with open_zip(found.place) as archive:
         texts = map(archive.read, _entries_by_row(archive, found, counts["images"]))
-        lines = WordSets.from_lists(text.decode(errors="replace").split("\n") for text in texts)
+        lines = WordSets.from_lists(as_text(text).split("\n") for text in texts)
     tags = lines.rename(lambda words: [word.removeprefix("\ufeff").strip() for word in words])
     untagged = int((np.diff(tags.matrix.indptr) == 0).sum())
     # Not a refusal: this count is one user's report, and depends on what counts as a tag.
