@@ -9,10 +9,10 @@ from tagsvm.data.collection.table import find_row, read_rows
 from tagsvm.data.files import replacing
 from tagsvm.data.flickr.options import LICENCES
 from tagsvm.data.flickr.photos import Photo
+from tagsvm.data.spreadsheet import FORMULA_STARTS, as_text
 from tagsvm.errors import InputError
 
 COLUMNS = ("id", "tags", "split", "owner", "licence", "url")
-FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 
 
 def listed_ids(path: Path) -> set[str]:
@@ -61,7 +61,7 @@ def _cells(photo: Photo) -> dict[str, str]:
         # A comma separates tags, so unlike the usual apostrophe it does not become part of the first.
         "tags": f",{tags}" if tags.startswith(FORMULA_STARTS) else tags,
         "split": "train",
-        "owner": f"'{owner}" if owner.startswith(FORMULA_STARTS) else owner,
+        "owner": as_text(owner),
         "licence": LICENCES[photo.licence][1],
         "url": photo.page,
     }
