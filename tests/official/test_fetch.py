@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sys
+import zipfile
 
 import pytest
 import requests
@@ -58,6 +59,15 @@ def test_the_later_release_serves_labels_and_concepts_at_once(run, server, tmp_p
     server.add_folder(pack(tmp_path / "web", miniature.nuswide_2025()))
     run([("nuswide", "tags")], later=FEATURES)
     assert asked(server) == ["NUS_WID_Tags.zip", "NUS-WIDE.zip"]
+
+
+def test_a_zip_that_cannot_be_unpacked_gives_way_to_the_next_source(run, data_dir, server, tmp_path):
+    members = miniature.nuswide_2025()["NUS-WIDE.zip"]
+    (tmp_path / "web/NUS-WIDE.zip").write_bytes(miniature.zipped(members, zipfile.ZIP_BZIP2))
+    server.add_folder(tmp_path / "web")
+    run([("nuswide", "tags")])
+    read = {record["file"] for record in describe(data_dir, "nuswide", "tags")}
+    assert read == {"NUS_WID_Tags.zip", "Groundtruth.zip", "ConceptsList.zip"}
 
 
 def test_files_placed_by_hand_need_no_network_and_are_never_touched(run, data_dir, server):

@@ -34,7 +34,7 @@ def test_a_member_count_that_wrapped_loses_nothing(tmp_path):
 
 def test_other_compression_is_refused_with_the_fix(tmp_path):
     (tmp_path / "a.zip").write_bytes(zipped(MEMBERS, zipfile.ZIP_BZIP2))
-    with pytest.raises(InputError, match="Pack it again"):
+    with pytest.raises(InputError, match="pack it again"):
         read_all(tmp_path / "a.zip")
 
 

@@ -12,7 +12,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tagsvm.data.official.faults import BadArchive
-from tagsvm.errors import InputError
 
 _END = struct.Struct("<12xII2x")  # the directory's size and offset
 _END64_LOCATOR = struct.Struct("<4s4xQ4x")  # signature, offset of the 64-bit end record
@@ -66,8 +65,8 @@ class ZipReader:
         data = self._data
         flags, method, crc, packed_size, size, n_name, n_extra, offset = _STORAGE.unpack_from(data, entry)
         if flags & 1 or method not in (_STORED, _DEFLATED):
-            raise InputError(
-                f"{self.path} is encrypted or compressed in an unusual way. Pack it again as an ordinary zip."
+            raise BadArchive(
+                self.path, "it is encrypted or oddly compressed (pack it again as an ordinary zip)"
             )
         if _SEE_ZIP64 in (size, packed_size, offset):
             extra = entry + _STORAGE.size + n_name
