@@ -9,6 +9,7 @@ import pytest
 
 from tagsvm.report.page.provenance import time_table
 from tagsvm.study.digests import code_files
+from tagsvm.study.planning import datasets, scope
 from tests.report.conftest import edit_images
 from tests.studies import plan_in, read_result, run_in_process, snakemake, tiny_config, write_tiny
 
@@ -57,6 +58,14 @@ def test_how_a_run_differs_from_the_papers(tmp_path, config, complete, changes):
     plan = plan_in(tmp_path, {"datasets": ["nuswide"]} | config)
     assert job_of(plan, "write_table4").params["scope"] == {"complete": complete, "changes": changes}
     assert job_of(plan, "write_tag_tables").params["scopes"]["nuswide"]["changes"] == []
+
+
+def test_built_in_terms_cut_to_a_subset_are_not_the_papers_concepts(tmp_path, monkeypatch):
+    (terms := tmp_path / "terms.yaml").write_text("coral: [coral]\n")
+    monkeypatch.setattr(datasets, "_terms_file", lambda *_: terms)
+    monkeypatch.setattr(scope, "_paper_concepts", scope._paper_concepts.__wrapped__)
+    plan = plan_in(tmp_path, {"datasets": ["nuswide"]})
+    assert job_of(plan, "write_table4").params["scope"] == {"complete": False, "changes": []}
 
 
 def test_plot_and_page_code_reach_their_own_jobs_only():

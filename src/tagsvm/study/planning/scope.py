@@ -6,7 +6,7 @@ from typing import Any
 
 from tagsvm.study.planning.datasets import describe_dataset
 from tagsvm.study.planning.experiments import Experiments
-from tagsvm.study.settings import OFFICIAL, Settings
+from tagsvm.study.settings import Settings
 
 _DETECTORS = ("relevance", "uniform", "gaussian", "svm", "features")
 # The settings that decide each kind of result.
@@ -17,6 +17,8 @@ SECTIONS = {
 }
 
 _PAPER = Settings.model_validate({})
+# Users may edit the built-in terms, so those alone do not show that no concept is missing.
+_CONCEPT_COUNTS = {"nuswide": 81, "mirflickr": 14}
 
 
 @cache
@@ -41,6 +43,6 @@ def _changes(study: Experiments, sections: Sequence[str]) -> Iterator[str]:
 
 def scope(study: Experiments, use: str) -> dict[str, Any]:
     """A `tagsvm.report.paper.Scope`, for one of the kinds of result in `SECTIONS`."""
-    name = study.dataset.name
-    complete = name in OFFICIAL and study.dataset.concepts.keys() == _paper_concepts(name).keys()
+    name, concepts = study.dataset.name, study.dataset.concepts
+    complete = len(concepts) == _CONCEPT_COUNTS.get(name) and concepts.keys() == _paper_concepts(name).keys()
     return {"complete": complete, "changes": list(_changes(study, SECTIONS[use])) if complete else []}
