@@ -63,6 +63,16 @@ def test_values_as_snakemake_and_yaml_deliver_them():
     assert (settings.nuswide.features, settings.nuswide.sizes) == ({"CH": "chi2"}, [10])
 
 
+def test_a_tilde_is_the_home_folder(monkeypatch):
+    monkeypatch.setenv("HOME", "/home/me")
+    cross = {"models": "~/x", "feature_file": "~/x", "target": "nuswide", "concepts": {"dog": "dog.model"}}
+    settings = checked_settings(
+        {"results_dir": "~/x", "data_dir": "~/x", "relevance": {"corpus": "file", "corpus_file": "~/x"}}
+        | {"collections": {"mine": {"path": "~/x", "terms": "~/x"}}, "cross_domain": cross}
+    )
+    assert settings.model_dump_json().count('"/home/me/x"') == 7
+
+
 def test_a_repeated_key_is_refused(tmp_path):
     (path := tmp_path / "study.yaml").write_text("svm: {q_pos: 1}\nsvm: {q_neg: 2}\n")
     with pytest.raises(InputError, match="line 2"):

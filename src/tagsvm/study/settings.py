@@ -1,5 +1,6 @@
 """The study's settings. The defaults are the paper's; the schema and docs/settings.md come from here."""
 
+from os.path import expanduser
 from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -40,7 +41,8 @@ Count = Annotated[int, BeforeValidator(_not_boolean), Field(ge=1)]
 Natural = Annotated[int, BeforeValidator(_not_boolean), Field(ge=0)]
 Bins = Annotated[int, Field(ge=2, le=1000)]
 Positive = Annotated[float, BeforeValidator(_not_boolean), Field(gt=0, allow_inf_nan=False)]
-Folder = Annotated[str, Field(min_length=1), AfterValidator(_plain_path)]
+File = Annotated[str, AfterValidator(expanduser)]
+Folder = Annotated[str, Field(min_length=1), AfterValidator(expanduser), AfterValidator(_plain_path)]
 Name = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
 Features = Annotated[dict[str, Literal["chi2", "rbf"]], BeforeValidator(_without_nulls)]
 Checksum = Annotated[str, Field(pattern=r"^(sha256:[0-9a-f]{64}|md5:[0-9a-f]{32}|)$")]
@@ -73,7 +75,7 @@ class Relevance(Section):
     """The word similarity that the detectors are trained from."""
     corpus: Literal["brown", "brown_paragraphs", "brown_sentences", "tags", "file"] = "brown"
     """The texts that words are counted in: Brown (by document), the pool's own tags, or `corpus_file`."""
-    corpus_file: str | None = None
+    corpus_file: File | None = None
     """A UTF-8 file with one text a line."""
     wordnet: bool = True
     """Add the terms' WordNet synonyms to a concept's words."""
@@ -126,7 +128,7 @@ class Dataset(Section):
     """N: a training set holds up to 2N images."""
     features: Features | None = None
     """Each feature's non-linear kernel; by default, the files in `features/`. Other names are computed."""
-    terms: str | None = None
+    terms: File | None = None
     """A file of concepts and their terms, in place of the built-in one or `concepts.yaml`."""
 
 
@@ -154,11 +156,11 @@ class CrossDomain(Section):
     """The data set of Table VIII. The table is computed once `source` or `models` is set."""
     source: str | None = None
     """The baseline is trained on this other data set's manual labels."""
-    models: str | None = None
+    models: File | None = None
     """Or it is read from this folder of LIBSVM model files."""
     features: Distinct[str] = []
     """The features that both sides use, each with the RBF kernel."""
-    feature_file: str | None = None
+    feature_file: File | None = None
     """Or, with `models`, a text file with one line of numbers for each image of the target, in its order."""
     concepts: dict[str, str] = {}
     """For each common concept of the target: its label in the source, or its model file."""
