@@ -167,3 +167,21 @@ def test_no_training_starts_before_all_data_is_checked(tmp_path):
     for job in plan.jobs_behind(plan.targets["all"]):
         if job.rule == "train":
             assert sum(earlier.rule == "prepare_features" for earlier in plan.jobs_behind(job.outputs)) == 2
+
+
+def test_model_files_that_swap_concepts_are_not_taken_over(collection):
+    for name in "ab":
+        (collection / name).write_text(name)
+
+    def basis(first, second):
+        (collection / "tiny/concepts.yaml").write_text(f"{first}: [{first}]\n{second}: [{second}]\n")
+        wanted = {
+            "target": "tiny",
+            "models": ".",
+            "features": ["shape"],
+            "concepts": {first: "a", second: "b"},
+        }
+        plan = plan_in(collection, tiny_config(cross_domain=wanted))
+        return next(job.basis for job in plan.jobs.values() if job.rule == "cross_domain")
+
+    assert basis("sun", "tree") != basis("tree", "sun")

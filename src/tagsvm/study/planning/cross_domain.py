@@ -59,9 +59,9 @@ def plan_cross_domain(studies: dict[str, Experiments]) -> CrossDomainJobs | None
         "cost": costs.evaluation(target.size, wanted.size, "nonlinear", 1),
     }
     if wanted.models:
-        files = {concept: str(Path(wanted.models, name)) for concept, name in counterparts.items()}
-        step, params = "cross_domain:from_model_files", dict[str, object](names=names)
-        options |= {"sources": [["file", path] for path in files.values()], "unhashed": {"files": files}}
+        sources = [["file", str(Path(wanted.models, name))] for name in counterparts.values()]
+        step, params = "cross_domain:from_model_files", dict[str, object](names=names, files=counterparts)
+        options |= {"sources": sources, "unhashed": {"folder": wanted.models}}
     else:
         inputs |= {"source_images": prepare.images(sides[1]), "source_features": features[1]}
         step = "cross_domain:from_source"

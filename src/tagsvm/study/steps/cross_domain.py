@@ -16,13 +16,15 @@ from tagsvm.study.judging import evaluated_rows, judged
 from tagsvm.study.models import Trainer, fused_scores, model_flags
 
 
-def from_model_files(job: Job, images: Path, features: Path, names: list[str], files: dict[str, str]) -> None:
+def from_model_files(
+    job: Job, images: Path, features: Path, names: list[str], folder: str, files: dict[str, str]
+) -> None:
     with StoredImages(images) as target:
         rows = evaluated_rows(target, features)
         values = map_feature(features, names[0])[rows]
 
         def compute(concept: str) -> Entry:
-            kernel, vectors, model = read_model(Path(files[concept]), dimensions=values.shape[1])
+            kernel, vectors, model = read_model(Path(folder, files[concept]), dimensions=values.shape[1])
             return {
                 "records": [
                     judged(target, concept, rows, score([model], kernel, vectors, values, job.threads)[0], [])
