@@ -1,4 +1,4 @@
-"""From tagged photos to the paper's tables. docs/architecture.md explains the plan that the rules follow."""
+# From tagged photos to the paper's tables. docs/architecture.md explains the plan that the rules follow.
 
 import sys
 from pathlib import Path

@@ -10,9 +10,9 @@ for name in jobs.rules("download_"):
             jobs.outputs(name),
         log:
             jobs.log(name),
+        localrule: True
         conda:
             ENVIRONMENT
-        localrule: True
         resources:
             **jobs.resources(name),
         shell:

@@ -75,9 +75,9 @@ for name in jobs.rules("check_"):
             jobs.outputs(name),
         log:
             jobs.log(name),
+        localrule: True
         conda:
             ENVIRONMENT
-        localrule: True
         resources:
             **jobs.resources(name),
         shell:

@@ -16,9 +16,9 @@ for name, folder in {"prune": WORK, "prune_prepared": PREPARED}.items():
             name
         log:
             f"{WORK}/logs/{name}.log",
+        localrule: True
         conda:
             ENVIRONMENT
-        localrule: True
         params:
             folder=folder,
         shell:
