@@ -10,6 +10,7 @@ import pytest
 from tagsvm.data.collection.features import extract_features, load_feature, load_features
 from tagsvm.data.collection.layout import DEFAULT_FEATURES
 from tagsvm.data.pictures import descriptors, extract
+from tagsvm.data.pictures.cache import FeatureCache
 from tagsvm.data.pictures.source import Pictures
 from tagsvm.errors import InputError
 
@@ -73,6 +74,15 @@ def test_a_new_version_of_an_extractor_does_not_use_old_rows(photos, decoded, mo
     monkeypatch.setattr(descriptors, "VERSION", descriptors.VERSION + 1)
     moments(*photos)
     assert decoded == photos[1] * 2
+
+
+def test_an_edit_to_the_extractors_code_does_not_use_old_rows(tmp_path, monkeypatch):
+    (code := tmp_path / "descriptors.py").write_text("BINS = 8")
+    monkeypatch.setattr("tagsvm.data.pictures.cache.__file__", str(tmp_path / "cache.py"))
+    FeatureCache(tmp_path, "kind").add([bytes(16)], np.ones((1, 2)))
+    assert len(list(FeatureCache(tmp_path, "kind").read())) == 1
+    code.write_text("BINS = 9")
+    assert not list(FeatureCache(tmp_path, "kind").read())
 
 
 def test_unreadable_pictures_are_named_and_skipped(photos, caplog):

@@ -17,6 +17,7 @@ import numpy as np
 import platformdirs
 
 from tagsvm.data.files import replacing
+from tagsvm.data.fingerprints import file_digest
 
 FORMAT_VERSION = 1
 KEY_BYTES = 16
@@ -36,7 +37,9 @@ class FeatureCache:
     """The rows of one kind of feature for one folder or zip file, each under a `cache_key`."""
 
     def __init__(self, source: Path, kind: str) -> None:
-        name = cache_key(str(source.resolve()), kind).hex()
+        # With the code in the key, an edit to an extractor is never answered with its old values.
+        code = map(file_digest, sorted(Path(__file__).parent.glob("*.py")))
+        name = cache_key(str(source.resolve()), kind, *code).hex()
         self.folder = cache_folder() / f"features-v{FORMAT_VERSION}" / name
         self._keys_read: dict[Path, list[bytes]] = {}
         self._writable = True
