@@ -20,7 +20,8 @@ def create_stored(path: Path, kind: str) -> Iterator[h5py.File]:
     """A new HDF5 file that appears at `path` only once it is complete."""
     # No locks: shared disks often lack them, and nobody else knows the temporary name.
     with replacing(path) as temporary, h5py.File(temporary, "w", locking=False) as file:
-        file.attrs.update(tagsvm_kind=kind, format_version=FORMAT_VERSION)
+        # Of fixed length: HDF5 can hang on a damaged variable-length string.
+        file.attrs.update(tagsvm_kind=np.bytes_(kind), format_version=FORMAT_VERSION)
         yield file
 
 
@@ -32,7 +33,7 @@ def open_stored(path: Path, kind: str) -> h5py.File:
         file = h5py.File(path, "r", locking=False)
     except OSError as error:
         raise InputError(f"{path} is not a tagsvm {kind} file, or is damaged. Make it again.") from error
-    if file.attrs.get("tagsvm_kind") != kind:
+    if file.attrs.get("tagsvm_kind") != kind.encode():
         file.close()
         raise InputError(f"{path} is not a tagsvm {kind} file. Check the path.")
     if (version := file.attrs["format_version"]) > FORMAT_VERSION:
