@@ -39,7 +39,7 @@ PREPARATION = {"prepare_images", "prepare_features", "stem_tags"}
 # setting: its new value, the rules that compute anew, a part of each such job's name, and other changes
 CHANGES = {
     "results_dir": ("elsewhere", {*TERMS, "cross_domain"}),
-    "data_dir": ("elsewhere", {*PREPARATION, "build_corpus"}),
+    "data_dir": ("elsewhere", {*PREPARATION, *TERMS, "build_corpus"}),  # downloads anew
     "datasets": (["tiny", "nuswide"], set()),
     "concepts": (["coral", "tree", "sun", "house", "zebra"], TERMS, "nuswide"),
     "seeds": ([0, 1], SEED, "seed1"),
@@ -95,6 +95,14 @@ CHANGES = {
     "downloads.timeout": (1, None),
     "downloads.retries": (1, None),
 }
+
+
+@pytest.fixture(scope="module", autouse=True)
+def no_installed_lexicons():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("NLTK_DATA", raising=False)
+        patch.setattr("tagsvm.data.official.inputs.NLTK_PREFIXES", ())
+        yield
 
 
 @pytest.fixture(scope="module")
@@ -185,3 +193,13 @@ def test_model_files_that_swap_concepts_are_not_taken_over(collection):
         return next(job.basis for job in plan.jobs.values() if job.rule == "cross_domain")
 
     assert basis("sun", "tree") != basis("tree", "sun")
+
+
+def test_results_of_wiped_downloads_are_not_current(tmp_path):
+    def training():
+        return {job.name for job in study_jobs(tmp_path, {}) if job.rule == "train"}
+
+    before = training()
+    assert training() == before
+    shutil.rmtree(tmp_path / "data")
+    assert training().isdisjoint(before)

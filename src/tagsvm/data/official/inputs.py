@@ -1,13 +1,15 @@
-"""Which files on disk will be read. Quick, and with no network access and no writes."""
+"""Which files on disk will be read. Quick, and with no network access."""
 
 import hashlib
 import os
+import secrets
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from tagsvm.data.files import GENERATED_MARK
+from tagsvm.data.files import GENERATED_MARK, write_text
 from tagsvm.data.official.catalogue import LEXICONS, Archive, Content, contents_of
 from tagsvm.errors import InputError
 
@@ -15,7 +17,6 @@ NLTK_PREFIXES = (
     *("~", sys.prefix, f"{sys.prefix}/share", f"{sys.prefix}/lib"),
     *("/usr/share", "/usr/local/share", "/usr/lib", "/usr/local/lib"),
 )
-_AS_FIRST_DOWNLOADED = "as first downloaded"
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,22 @@ def download_folder(data_dir: Path, dataset: str) -> Path:
 def receipt_path(data_dir: Path, content: Content) -> Path:
     """The file with the SHA-256 of the first archive that was downloaded for this content."""
     return download_folder(data_dir, content.dataset) / f"first-{content.name}.sha256"
+
+
+def _ticket_path(data_dir: Path, content: Content) -> Path:
+    return receipt_path(data_dir, content).with_suffix(".id")
+
+
+def expect_downloads(data_dir: Path, dataset: str, part: str) -> None:
+    """Give each download that is still to come a random id, which stands for its content in `fingerprint`.
+
+    Results that were made from another folder's downloads, or from deleted ones, then never pass as current.
+    """
+    for content in contents_of(dataset, part):
+        ticket = _ticket_path(data_dir, content)
+        if not (content.optional or ticket.exists() or locate(data_dir, content)):
+            with suppress(OSError):  # the download itself will say that the folder cannot be written
+                write_text(ticket, secrets.token_hex(8))
 
 
 def locate(data_dir: Path, content: Content) -> Located | None:
@@ -98,14 +115,16 @@ def fingerprint(data_dir: Path, dataset: str, part: str, digest: Callable[[Path]
     lines = []
     for content in contents_of(dataset, part):
         found, receipt = locate(data_dir, content), receipt_path(data_dir, content)
+        ticket = _ticket_path(data_dir, content)
+        as_first_downloaded = f"download {ticket.read_text() if ticket.is_file() else ''}"
         if found is None:
-            state = _AS_FIRST_DOWNLOADED
+            state = as_first_downloaded
         elif found.archive is None:
             state = " ".join(sorted(f"{path.name.lower()}={digest(path)}" for path in found.files))
         else:
             state = digest(found.place)
             if receipt.is_file() and receipt.read_text().strip() == state:
-                state = _AS_FIRST_DOWNLOADED
+                state = as_first_downloaded
         lines.append(f"{dataset} {content.name}: {state}")
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()
 

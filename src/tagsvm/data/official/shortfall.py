@@ -21,7 +21,7 @@ class Shortfall:
 
     def message(self, parts: list[tuple[str, str]]) -> str:
         """`parts` are the (dataset, part) pairs of the whole run."""
-        paragraphs = ["Some of the study's inputs are missing or cannot be used."]
+        paragraphs = ["Some inputs are missing or cannot be used."]
         paragraphs += [self._how_to_get(content, answers) for content, answers in self.missing.items()]
         paragraphs += dict.fromkeys(self.unusable.values())
         if self.postponed:

@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from tagsvm.data.collection import layout
-from tagsvm.data.official.inputs import is_present
+from tagsvm.data.official.inputs import expect_downloads, is_present
 from tagsvm.study.job import Job
 from tagsvm.study.planning import costs
 from tagsvm.study.planning.builder import Builder
@@ -27,6 +27,8 @@ class Preparation:
         """The arguments of `Builder.add` for a job that reads an official download."""
         data_dir = str(self.builder.data_dir)
         source = ["official", data_dir, dataset, part]
+        if dataset not in self.markers[part]:
+            expect_downloads(self.builder.data_dir, dataset, part)
         name = f"{dataset}-{part}.{self.builder.fingerprint(*source)[:16]}.ready"
         marker = self.markers[part][dataset] = str(self.builder.prepared_dir / "download" / name)
         return {"sources": [source], "unhashed": {"data_dir": data_dir}, "after": [marker]}
