@@ -1,13 +1,13 @@
 """Our solvers against LIBSVM at a tight tolerance, on float64 kernels written out in NumPy.
 
-Run: python -m benchmarks.accuracy
-It uses the real features of mirflickr-10k under TAGSVM_TEST_DATA, or else generated ones.
+It uses the real features of mirflickr-10k under TAGSVM_TEST_DATA, or else generated ones, and then
+training sets of the rehearsal. Run it after `benchmarks.study`.
 """
 
 import csv
 import os
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,13 +17,20 @@ from sklearn.metrics import average_precision_score
 from sklearn.metrics.pairwise import chi2_kernel, rbf_kernel
 from sklearn.svm import SVC
 
+from benchmarks import rehearsal
 from benchmarks.estimator import generated
+from tagsvm.data.imageset import StoredImages, map_feature
+from tagsvm.method.seeds import generator
 from tagsvm.method.svm.kernels import Kernel, pool_kernel
 from tagsvm.method.svm.scoring import score
 from tagsvm.method.svm.training import Model, train
+from tagsvm.method.weights import sample_costs
+from tagsvm.study.entries import Entries
 
 CONCEPTS = ("clouds", "people", "baby")
 TEST_SAMPLES = 3000
+REHEARSAL_TEST_SAMPLES = 25_000
+MOST_STEPS = 10**8  # of LIBSVM, which is very slow to settle on some linear problems
 
 
 class Case(NamedTuple):
@@ -113,24 +120,60 @@ def gaps(case: Case, kind: str, max_iter: int = 10**6) -> Iterator[tuple[float, 
         yield ours / theirs - 1, 0 if model.constant else abs(our_ap - their_ap), model, reference
 
 
-def main(samples: int = 1000) -> None:
+def rehearsal_cases(kind: str) -> Iterator[Case]:
+    """From the finished rehearsal at N = 2,000: for each selection, a seeded concept and feature."""
+    for job in rehearsal.study_jobs():
+        names = [name for name, own in job.params.get("kernels", {}).items() if own == kind]
+        if job.rule != "train" or "-n2000-" not in job.name or not names:
+            continue
+        rng = generator(0, "accuracy", job.name.partition(".")[0])
+        concept, values = (
+            rng.choice(list(job.concepts)),
+            map_feature(Path(job.inputs["features"]), rng.choice(names)),
+        )
+        with (
+            StoredImages(Path(job.inputs["images"])) as images,
+            Entries(Path(job.inputs["training_sets"])) as sets,
+        ):
+            chosen, test = sets[concept], np.flatnonzero(images.is_test)[:REHEARSAL_TEST_SAMPLES]
+            costs = sample_costs(
+                chosen["weights"], chosen["positive"], job.params["q_pos"], job.params["q_neg"]
+            )
+            yield Case(
+                concept,
+                values[chosen["rows"]],
+                chosen["positive"],
+                costs,
+                values[test],
+                images.truth(concept)[test],
+            )
+
+
+def report(title: str, cases: Callable[[str], Iterable[Case]]) -> None:
     """Print each kernel's worst gaps. The targets are 1e-4 for the objective and 0.001 for AP."""
-    folder = os.environ.get("TAGSVM_TEST_DATA")
-    cases = list(real_cases(Path(folder, "mirflickr-10k"), samples) if folder else generated_cases(samples))
-    print(f"Against LIBSVM: {'real' if folder else 'generated'} features, {samples:,} samples, noisy labels")
-    print(
-        "Where LIBSVM is cut short at a million steps it is no reference for AP, so those gaps stand apart."
-    )
-    print("kernel   models  w = 0  unconverged  cut short  objective above    below   AP gap  if cut short")
+    print(f"\n{title}")
+    print("kernel   models  w = 0  unconverged  cut short  objective above    below   AP gap")
     for kind in "linear", "rbf", "chi2":
-        results = [gap for case in cases for gap in gaps(case, kind)]
+        results = [gap for case in cases(kind) for gap in gaps(case, kind, MOST_STEPS)]
         objectives, aps, models, references = zip(*results, strict=True)
         constant, unconverged = sum(m.constant for m in models), sum(not m.converged for m in models)
-        cut_short = np.array([not theirs.converged for theirs in references])
-        ap_gaps = [np.max(aps, where=chosen, initial=0) for chosen in (~cut_short, cut_short)]
-        counts = f"{kind:8}{len(models):7}{constant:7}{unconverged:13}{cut_short.sum():11}"
-        above, below = max(0, *objectives), abs(min(0, *objectives))
-        print(f"{counts}{above:17.1e}{below:9.1e}{ap_gaps[0]:9.1e}{ap_gaps[1]:14.1e}", flush=True)
+        cut_short = sum(
+            not (theirs.converged or ours.constant) for ours, theirs in zip(models, references, strict=True)
+        )
+        counts = f"{kind:8}{len(models):7}{constant:7}{unconverged:13}{cut_short:11}"
+        print(
+            f"{counts}{max(0, *objectives):17.1e}{abs(min(0, *objectives)):9.1e}{max(aps):9.1e}", flush=True
+        )
+
+
+def main(samples: int = 1000) -> None:
+    folder = os.environ.get("TAGSVM_TEST_DATA")
+    cases = list(real_cases(Path(folder, "mirflickr-10k"), samples) if folder else generated_cases(samples))
+    report(
+        f"{'Real' if folder else 'Generated'} features, {samples:,} samples, noisy labels", lambda _: cases
+    )
+    rehearsal.enter()
+    report("Training sets of the rehearsal", rehearsal_cases)
 
 
 if __name__ == "__main__":
