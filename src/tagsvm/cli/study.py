@@ -19,6 +19,7 @@ Runs the paper's study, or the one that FILE describes, in the current folder.
   --demo      generate a small collection in data/demo and study that, with no download
   TARGET      tags, table1 ... table8, download, prepare, sensitivity, prune, ... (default: all)
   --dry-run   list the jobs and run none
+  --verbose   show each job's files as it starts
   --profile   slurm, generic or a folder of your own: send the jobs to a cluster
 
 `snakemake --help` lists the other options."""
@@ -28,13 +29,14 @@ _PACKAGE = Path(__file__).parents[1]
 WORKFLOW = _PACKAGE / "_workflow" if (_PACKAGE / "_workflow").is_dir() else _PACKAGE.parents[1]
 
 
-def _machine_limits(given: Namespace) -> list[str]:
+def _local_defaults(given: Namespace) -> list[str]:
     if given.executor not in (None, "local", "dryrun"):
         return []
     cores = [] if given.cores or given.jobs else ["--cores", "all"]
-    return cores + (
-        [] if given.resources else ["--resources", f"mem_mb={psutil.virtual_memory().available >> 20}"]
-    )
+    memory = [] if given.resources else ["--resources", f"mem_mb={psutil.virtual_memory().available >> 20}"]
+    # Each job's list of files would bury the progress; a dry run is there to show them.
+    brief = [] if given.dryrun or given.verbose or given.quiet is not None else ["--quiet", "rules"]
+    return [*cores, *memory, *brief]
 
 
 def _with_packaged_profiles(argv: list[str]) -> list[str]:
@@ -71,7 +73,7 @@ def main(argv: list[str]) -> int:
             str(WORKFLOW / "workflow/examples/demo.yaml"),
             *map(str, given.configfile or ()),
         ]
-    parser, options = parse_args(arguments + _machine_limits(given))
+    parser, options = parse_args(arguments + _local_defaults(given))
     try:
         if not args_to_api(options, parser):
             return 1
