@@ -2,6 +2,7 @@ import zipfile
 
 import pytest
 
+from tagsvm.data.files import LATEST_RUN
 from tagsvm.data.pictures import source
 from tagsvm.data.pictures.decode import UnreadablePicture
 from tagsvm.data.pictures.source import open_pictures
@@ -76,3 +77,10 @@ def test_a_collection_with_no_pictures_or_a_damaged_zip(tmp_path):
     (tmp_path / "images.zip").write_text("half a download")
     with pytest.raises(InputError, match=r"images\.zip cannot be read"):
         open_pictures(tmp_path)
+
+
+def test_a_studys_figures_are_not_among_the_photos(tmp_path):
+    for name in ["work/a.jpg", "results/mine/figures/figure2.png", f"results/mine/work/{LATEST_RUN}"]:
+        (tmp_path / name).parent.mkdir(parents=True)
+        (tmp_path / name).touch()
+    assert open_pictures(tmp_path).ids == ["work/a.jpg"]

@@ -9,6 +9,8 @@ from pathlib import Path
 PARTIAL_PREFIX = ".partial-"
 # In a collection or an archive, this file says that the data is generated.
 GENERATED_MARK = "GENERATED.json"
+# In the folder work/ of a study's results, this file says when the latest run began.
+LATEST_RUN = ".latest-run"
 
 
 @contextmanager

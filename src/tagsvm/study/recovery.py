@@ -16,12 +16,12 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO
 
-from tagsvm.data.files import PARTIAL_PREFIX, write_text
+from tagsvm.data.files import LATEST_RUN, PARTIAL_PREFIX, write_text
 from tagsvm.errors import InputError
 from tagsvm.study.plan import Plan
 
 RUN_VARIABLE = "TAGSVM_RUN"  # when the run began, in nanoseconds
-LOCK, LATEST_RUN = ".lock", ".latest-run"
+LOCK = ".lock"
 PATIENCE_SECONDS = 2  # for a killed run's jobs to end, or another process to finish its look at the lock
 _SNAKEMAKE = Path(".snakemake")
 

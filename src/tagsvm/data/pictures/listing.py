@@ -4,6 +4,8 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from tagsvm.data.files import LATEST_RUN
+
 PICTURE_SUFFIXES = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".gif", ".bmp"),
     *(".tif", ".tiff", ".webp", ".heic", ".heif", ".hif", ".avif"),
@@ -26,6 +28,11 @@ def is_hidden(name: str) -> bool:
     return name.startswith(".") or name in SYSTEM_FOLDERS
 
 
+def _holds_results(folder: Path) -> bool:
+    """A study's figures are none of the photos, even where its results lie among them."""
+    return os.path.lexists(folder / "work" / LATEST_RUN)  # unlike Path.exists, it never raises
+
+
 def walk_files(folder: Path) -> Iterator[str]:
     """The relative paths of the visible files below a folder. A linked folder is entered once."""
     entered = set()
@@ -34,7 +41,9 @@ def walk_files(folder: Path) -> Iterator[str]:
             subfolders.clear()
             continue
         entered.add(real)
-        subfolders[:] = sorted(name for name in subfolders if not is_hidden(name))
+        subfolders[:] = sorted(
+            name for name in subfolders if not (is_hidden(name) or _holds_results(Path(parent, name)))
+        )
         prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
         yield from (prefix + name for name in sorted(names) if not is_hidden(name))
 
