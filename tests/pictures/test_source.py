@@ -1,3 +1,4 @@
+import os
 import zipfile
 
 import pytest
@@ -84,3 +85,17 @@ def test_a_studys_figures_are_not_among_the_photos(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True)
         (tmp_path / name).touch()
     assert open_pictures(tmp_path).ids == ["work/a.jpg"]
+
+
+def test_a_folder_that_cannot_be_listed_is_named(tmp_path, monkeypatch, caplog):
+    write_files(tmp_path)
+    scandir = os.scandir
+
+    def refusing(path):  # permissions do not stop root
+        if path == str(tmp_path / "trip"):
+            raise PermissionError(13, "Permission denied", path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", refusing)
+    assert open_pictures(tmp_path).ids == ["007.jpg", "x.jpg", "x.png"]
+    assert "trip cannot be read: Permission denied" in caplog.text

@@ -1,7 +1,7 @@
 """Which files are pictures, and naming them in messages. Standard library only."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from tagsvm.data.files import LATEST_RUN
@@ -33,10 +33,10 @@ def _holds_results(folder: Path) -> bool:
     return os.path.lexists(folder / "work" / LATEST_RUN)  # unlike Path.exists, it never raises
 
 
-def walk_files(folder: Path) -> Iterator[str]:
+def walk_files(folder: Path, on_error: Callable[[OSError], None] | None = None) -> Iterator[str]:
     """The relative paths of the visible files below a folder. A linked folder is entered once."""
     entered = set()
-    for parent, subfolders, names in os.walk(folder, followlinks=True):
+    for parent, subfolders, names in os.walk(folder, onerror=on_error, followlinks=True):
         if (real := os.path.realpath(parent)) in entered:
             subfolders.clear()
             continue

@@ -1,6 +1,7 @@
 """The pictures of a folder or a zip file, found by id."""
 
 import io
+import logging
 import unicodedata
 import zipfile
 from abc import ABC, abstractmethod
@@ -19,6 +20,8 @@ from tagsvm.errors import InputError
 
 MAX_MEMBER_BYTES = 512 * 2**20
 UTF8_NAME_FLAG = 0x800
+
+logger = logging.getLogger(__name__)
 
 
 def open_pictures(folder: Path) -> "Pictures":
@@ -108,7 +111,7 @@ class Pictures(ABC):
 
 class FolderPictures(Pictures):
     def __init__(self, root: Path, is_collection: bool) -> None:
-        self._paths = {_as_name(path): path for path in walk_files(root)}
+        self._paths = {_as_name(path): path for path in walk_files(root, _report_unlisted)}
         super().__init__(root, self._paths, is_collection)
 
     def open_file(self, name: str) -> IO[bytes]:
@@ -150,6 +153,10 @@ class ZipPictures(Pictures):
 
     def stamp(self, name: str) -> str:
         return f"{self._members[name].file_size} {self._members[name].CRC}"
+
+
+def _report_unlisted(error: OSError) -> None:
+    logger.warning("%s cannot be read: %s. Its pictures are skipped.", error.filename, error.strerror)
 
 
 def _stem(name: str) -> str:
