@@ -18,11 +18,14 @@ def write_files(folder):
         (folder / name).write_bytes(name.encode())
 
 
-@pytest.fixture(params=["folder", "zip of files", "zip of the folder"])
+@pytest.fixture(params=["folder", "beside the table", "zip of files", "zip of the folder"])
 def collection(request, tmp_path):
     (tmp_path / "images.csv").touch()
     if request.param == "folder":
         write_files(tmp_path / "images")
+    elif request.param == "beside the table":
+        (tmp_path / "images.csv").write_text("tags;ID\ndog;007\n")
+        write_files(tmp_path)
     else:
         with zipfile.ZipFile(tmp_path / "images.zip", "w") as archive:
             for name in FILES:
@@ -99,3 +102,16 @@ def test_a_folder_that_cannot_be_listed_is_named(tmp_path, monkeypatch, caplog):
     monkeypatch.setattr(os, "scandir", refusing)
     assert open_pictures(tmp_path).ids == ["007.jpg", "x.jpg", "x.png"]
     assert "trip cannot be read: Permission denied" in caplog.text
+
+
+@pytest.mark.parametrize("place", ["images", "images.zip"])
+def test_a_stray_picture_does_not_hide_a_collections_own(tmp_path, place):
+    (tmp_path / "images.csv").write_text("id,tags\n007,dog\n")
+    (tmp_path / "007.jpg").touch()
+    if place == "images":
+        write_files(tmp_path / place)
+    else:
+        with zipfile.ZipFile(tmp_path / place, "w") as archive:
+            archive.writestr("007.jpg", "")
+    with open_pictures(tmp_path) as pictures:
+        assert pictures.root == tmp_path / place

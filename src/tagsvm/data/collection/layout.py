@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Literal
 
+from tagsvm.data.collection.table import find_row, read_rows
 from tagsvm.data.files import GENERATED_MARK
 from tagsvm.data.pictures.listing import holds_pictures, is_hidden, is_picture, is_sidecar, walk_files
 from tagsvm.errors import InputError
@@ -24,17 +25,34 @@ def images_table(folder: Path) -> Path | None:
     """The collection's images.csv; none for a plain folder of photos."""
     if not folder.exists():
         raise InputError(f"{folder}: no such folder. Check the path of the collection.")
-    if not folder.is_dir() and folder.suffix.lower() != ".zip":
+    if not (folder.is_dir() or _is_zip(folder)):
         raise InputError(f"{folder} is a file. Give the collection's folder.")
     return min(folder.glob("[iI]mages.[cC][sS][vV]"), default=None)
 
 
 def picture_root(folder: Path) -> Path | None:
     """The folder or zip file that holds the pictures, if there are any."""
-    loose = folder / "images" if images_table(folder) else folder
-    if holds_pictures(loose):
-        return loose
-    return next((path for path in (folder, folder / "images.zip") if path.is_file()), None)
+    table = images_table(folder)
+    for place in (folder / "images" if table else folder, folder / "images.zip"):
+        if _is_zip(place) or holds_pictures(place):
+            return place
+    return folder if table and _lists_pictures_beside(table) else None
+
+
+def _lists_pictures_beside(table: Path) -> bool:
+    """Whether an id names a picture in the table's own folder. A stray cover.png does not count."""
+    names = set(filter(is_picture, walk_files(table.parent)))
+    names |= {name.rpartition(".")[0] for name in names}
+    if not names or not (found := find_row(table, lambda cells: "id" in cells)):
+        return False
+    line, separator, header = found
+    column = header.index("id")
+    ids = (cells[column] for _, cells in read_rows(table, separator, line) if len(cells) > column)
+    return any(image_id.strip().replace("\\", "/").removeprefix("./") in names for image_id in ids)
+
+
+def _is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip" and path.is_file()
 
 
 def has_pictures(folder: Path) -> bool:

@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 
 
 def open_pictures(folder: Path) -> "Pictures":
-    """The pictures of a collection (images/ or images.zip), of a plain folder, or of a zip file."""
+    """The pictures of a collection, of a plain folder, or of a zip file."""
     root, is_collection = picture_root(folder), images_table(folder) is not None
     if root is None:
         fix = "Put them in images/ or images.zip." if is_collection else "Check the path."
