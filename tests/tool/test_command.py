@@ -97,3 +97,11 @@ def test_a_missing_key_is_reported_before_any_download(run, service, mirror, mon
     mirror.requests.clear()
     run("harvest", "dogs", "--terms", "dog", "--endpoint", service.endpoint).refused("Set FLICKR_API_KEY")
     assert not mirror.requests
+
+
+def test_slips_in_the_paths_are_told_their_fix(run, demo, tmp_path):
+    run("search", demo, "sun.h5").refused("Give the detector's file first")
+    run("rank", demo / "images.csv", "--terms", "sun").refused(f"Give a folder, such as {demo}.")
+    run("rank", demo / "images.zip", "--terms", "sun").refused("name a folder that holds an images.csv")
+    (tmp_path / "IMG_1.CR2").touch()
+    run("rank", tmp_path, "--terms", "sun").refused("RAW files are not read")

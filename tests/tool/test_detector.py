@@ -77,7 +77,7 @@ def test_only_a_detector_is_replaced(run, copy):
         with pytest.raises(tagsvm.InputError, match="is not a tagsvm detector"):
             tagsvm.Detector.load(FORMAT_1).save(path)
         assert path.read_bytes() == before
-    run("train", copy, "--terms", "sun", "-o", copy).refused("is not a tagsvm detector")
+    run("train", copy, "--terms", "sun", "-o", copy).refused("is a folder. Name a file")
     run("train", copy, "--terms", "sun", "-o", copy / "images.csv/sun.h5").refused("not a writable folder")
     assert run("train", copy, "--terms", "tree", "-o", shutil.copy(FORMAT_1, "old.h5")).status == 0
     assert tagsvm.Detector.load("old.h5").terms == ["tree"]

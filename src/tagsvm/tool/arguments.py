@@ -51,6 +51,8 @@ def thread_count(threads: int | None) -> int:
 
 def check_output(path: Path, kind: str, is_that_kind: Callable[[Path], bool]) -> None:
     """Refuse a path that cannot be written, or that holds anything but an earlier file of this kind."""
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file for the {kind}.")
     if path.exists() and not (path.is_file() and (not path.stat().st_size or is_that_kind(path))):
         raise InputError(
             f"{path} exists, and is not a tagsvm {kind}. Choose another name, or delete it first."

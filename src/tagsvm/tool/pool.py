@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from tagsvm.data.collection.images import read_images
+from tagsvm.data.collection.layout import images_table
 from tagsvm.errors import InputError
 from tagsvm.method.flags import MEANINGS, Flag
 from tagsvm.method.matching import MIN_MATCHES, tag_matches
@@ -51,7 +52,9 @@ class TaggedPhotos:
         common = np.argsort(-written.counts, kind="stable")[:COMPARED_TAGS]
         counts = {written.vocabulary[column]: written.counts[column] for column in common}
         if not counts:
-            return "No photo has a tag: give them keywords, or list their tags in images.csv."
+            if images_table(self.folder):
+                return "No photo has a tag: fill in the column tags of images.csv."
+            return "No photo has a keyword. Give them keywords, or name a folder that holds an images.csv."
         words = dict.fromkeys(word for term in terms for word in (run_together(term), *term.lower().split()))
         near = [tag for word in words for tag in get_close_matches(word, counts, 3, cutoff=0.65)]
         shown = list(dict.fromkeys(near or counts))[:SUGGESTED_TAGS]

@@ -7,6 +7,7 @@ import numpy as np
 
 from tagsvm.data.collection.images import read_images
 from tagsvm.data.collection.layout import images_table
+from tagsvm.errors import InputError
 from tagsvm.method.evaluation import best_first
 from tagsvm.tool.arguments import PathLike, as_path, check_count, thread_count
 from tagsvm.tool.detector import Detector
@@ -37,7 +38,10 @@ def search(
     """
     folder, threads = as_path(photos), thread_count(threads)
     check_count("top", top)
-    detector = detector if isinstance(detector, Detector) else Detector.load(detector)
+    if not isinstance(detector, Detector):
+        if as_path(detector).is_dir():
+            raise InputError(f"{detector} is a folder. Give the detector's file first, and then the photos.")
+        detector = Detector.load(detector)
     ids = _ids(folder)
     if html is not None:
         from tagsvm.tool import gallery

@@ -20,6 +20,7 @@ from tagsvm.errors import InputError
 
 MAX_MEMBER_BYTES = 512 * 2**20
 UTF8_NAME_FLAG = 0x800
+CHECK_PATH = "Check the path. Camera RAW files are not read: export them as JPEG."
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +29,7 @@ def open_pictures(folder: Path) -> "Pictures":
     """The pictures of a collection, of a plain folder, or of a zip file."""
     root, is_collection = picture_root(folder), images_table(folder) is not None
     if root is None:
-        fix = "Put them in images/ or images.zip." if is_collection else "Check the path."
+        fix = "Put them in images/ or images.zip." if is_collection else CHECK_PATH
         raise InputError(f"{folder} holds no pictures. {fix}")
     return (ZipPictures if root.is_file() else FolderPictures)(root, is_collection)
 
@@ -41,7 +42,7 @@ class Pictures(ABC):
         self.names = sorted(names)
         self.picture_names = list(filter(is_picture, self.names))
         if not self.picture_names:
-            raise InputError(f"{root} holds no pictures. Check the path.")
+            raise InputError(f"{root} holds no pictures. {CHECK_PATH}")
         self._by_stem: defaultdict[str, list[str]] = defaultdict(list)
         for name in self.picture_names:
             self._by_stem[_stem(name)].append(name)
