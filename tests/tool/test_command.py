@@ -7,6 +7,7 @@ from pathlib import Path
 from runpy import run_path
 
 import pytest
+from PIL import Image
 
 import tagsvm
 from tagsvm.cli.parser import build_parser
@@ -105,3 +106,11 @@ def test_slips_in_the_paths_are_told_their_fix(run, demo, tmp_path):
     run("rank", demo / "images.zip", "--terms", "sun").refused("name a folder that holds an images.csv")
     (tmp_path / "IMG_1.CR2").touch()
     run("rank", tmp_path, "--terms", "sun").refused("RAW files are not read")
+
+
+def test_an_oversized_picture_is_named_without_pillows_warning(tmp_path):
+    Image.new("1", (16_000, 16_000)).save(tmp_path / "huge.png")
+    command = [sys.executable, "-m", "tagsvm", "rank", tmp_path, "--terms", "sun"]
+    notes = subprocess.run(command, capture_output=True, text=True).stderr
+    assert "huge.png cannot be read: it has more than" in notes
+    assert "Warning" not in notes

@@ -2,6 +2,7 @@
 
 import io
 import struct
+import warnings
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -36,6 +37,7 @@ REASONS: dict[type, str] = {
 pillow_heif.register_heif_opener()
 # Pillow's own limit is below what phones take. It warns past this number, and refuses at twice that.
 Image.MAX_IMAGE_PIXELS = MAX_JPEG_PIXELS
+warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # `open_picture` refuses those itself
 
 
 class UnreadablePicture(InputError):
