@@ -7,10 +7,11 @@ from functools import reduce
 import pytest
 from snakemake.utils import update_config
 
+from tagsvm.data.collection.layout import DEFAULT_FEATURES
 from tagsvm.study.plan import products
 from tagsvm.study.reference import leaves
 from tagsvm.study.settings import Settings
-from tests.studies import plan_in, tiny_config
+from tests.studies import plan_in, tiny_config, write_tiny
 
 BASE = tiny_config(
     datasets=["nuswide", "mirflickr", "tiny"],
@@ -203,3 +204,11 @@ def test_results_of_wiped_downloads_are_not_current(tmp_path):
     assert training() == before
     shutil.rmtree(tmp_path / "data")
     assert training().isdisjoint(before)
+
+
+def test_a_collection_with_pictures_alone_is_trained_on_the_built_in_features(tmp_path):
+    write_tiny(tmp_path, images=30, pictures=True)
+    shutil.rmtree(tmp_path / "tiny/features")
+    plan = plan_in(tmp_path, tiny_config(collections={"tiny": {"features": None}}))
+    training = [job for job in plan.jobs_behind(plan.targets["ap"]) if job.rule == "train"]
+    assert DEFAULT_FEATURES in [job.params["kernels"] for job in training]

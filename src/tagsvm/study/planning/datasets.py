@@ -55,7 +55,7 @@ def describe_dataset(settings: Settings, name: str, with_concepts: bool = True) 
     """An official data set or a collection, with the concepts that the settings keep."""
     folder = None if name in OFFICIAL else Path(settings.collections[name].path)
     features: dict[str, str] = dict(settings.dataset(name).features or {})
-    if folder and settings.dataset(name).features is None and layout.stored_features(folder):
+    if folder and settings.dataset(name).features is None:
         features = dict(layout.default_features(folder))
     pool, test, dimensions = _collection_size(folder, list(features)) if folder else _OFFICIAL_SIZES[name]
     concepts = read_concepts(_terms_file(settings, name, folder)) if with_concepts else {}
