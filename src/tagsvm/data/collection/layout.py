@@ -26,7 +26,7 @@ def images_table(folder: Path) -> Path | None:
     if not folder.exists():
         raise InputError(f"{folder}: no such folder. Check the path of the collection.")
     if not (folder.is_dir() or _is_zip(folder)):
-        raise InputError(f"{folder} is a file. Give a folder, such as {folder.parent}.")
+        raise InputError(f"{folder} is a file. Give a folder, such as {folder.absolute().parent}.")
     return min(folder.glob("[iI]mages.[cC][sS][vV]"), default=None)
 
 
