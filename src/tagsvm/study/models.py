@@ -8,8 +8,8 @@ import numpy as np
 
 from tagsvm.data.imageset import has_features, map_feature
 from tagsvm.method.flags import Flag
+from tagsvm.method.recipe.fusion import Part, fuse
 from tagsvm.method.svm.kernels import Kernel, Kind, pool_kernel
-from tagsvm.method.svm.scoring import score
 from tagsvm.method.svm.training import Model, train
 from tagsvm.study.entries import Entry
 
@@ -63,14 +63,12 @@ def fused_scores(
     threads: int,
 ) -> np.ndarray:
     """The mean decision value over the features, for fits of one `Trainer`: (fits, m, rows)."""
-    total = None
-    for number, name in enumerate(names):
+
+    def part(number: int, name: str) -> Part:
         features = [fitted[str(number)] for fitted in fits]
         models = [model for feature in features for model in _models(feature)]
-        kernel = Kernel(**features[0]["kernel"])
-        total = score(
-            models, kernel, map_feature(trained_on, name), map_feature(scored_on, name)[rows], threads, total
-        )
-    assert total is not None
-    total /= len(names)
-    return total.reshape(len(fits), len(models) // len(fits), len(rows))
+        return Part(Kernel(**features[0]["kernel"]), models, map_feature(trained_on, name))
+
+    parts = (part(number, name) for number, name in enumerate(names))
+    scores = fuse(parts, (map_feature(scored_on, name)[rows] for name in names), threads)
+    return scores.reshape(len(fits), len(scores) // len(fits), len(rows))

@@ -1,6 +1,6 @@
-"""A detector's parts, one a feature, and their late fusion. Both recipes are scored here."""
+"""A detector's parts, one a feature, and their late fusion. The study and the tool both score here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,17 +12,21 @@ from tagsvm.method.svm.training import Model
 
 @dataclass(frozen=True)
 class Part:
-    """One feature's kernel and its model of each concept. The models' `support` indexes `vectors`."""
+    """One feature's kernel and its models, such as one a concept. The models' `support` indexes `vectors`."""
 
     kernel: Kernel
     models: list[Model]
     vectors: np.ndarray
 
 
-def fuse(parts: Sequence[Part], features: Sequence[np.ndarray], threads: int = 1) -> np.ndarray:
-    """The mean decision value over the features, each (images, dimensions): (concepts, images)."""
-    total = np.zeros((len(parts[0].models), len(features[0])), np.float32)
+def fuse(parts: Iterable[Part], features: Iterable[np.ndarray], threads: int = 1) -> np.ndarray:
+    """The mean decision value over the features, each (images, dimensions): (models, images).
+
+    Given generators, it holds one feature at a time.
+    """
+    total, count = None, 0
     for part, values in zip(parts, features, strict=True):
-        score(part.models, part.kernel, part.vectors, values, threads, total)
-    total /= len(parts)
+        total, count = score(part.models, part.kernel, part.vectors, values, threads, total), count + 1
+    assert total is not None
+    total /= count
     return total
