@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from tagsvm.data.collection import layout
-from tagsvm.data.collection.features import load_feature
 from tagsvm.errors import InputError
+from tests.features import load_feature
 
 
 @pytest.fixture

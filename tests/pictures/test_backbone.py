@@ -5,8 +5,8 @@ import sys
 import numpy as np
 import pytest
 
-from tagsvm.data.collection.features import load_feature
 from tagsvm.errors import InputError
+from tests.features import load_feature
 
 TINY = {
     "hidden_size": 8,

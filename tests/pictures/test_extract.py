@@ -7,12 +7,13 @@ import zipfile
 import numpy as np
 import pytest
 
-from tagsvm.data.collection.features import extract_features, load_feature, load_features
+from tagsvm.data.collection.features import extract_features, load_features
 from tagsvm.data.collection.layout import DEFAULT_FEATURES
 from tagsvm.data.pictures import descriptors, extract
 from tagsvm.data.pictures.cache import FeatureCache
 from tagsvm.data.pictures.source import Pictures
 from tagsvm.errors import InputError
+from tests.features import load_feature
 
 
 @pytest.fixture
@@ -135,8 +136,8 @@ def test_an_interrupted_run_keeps_what_it_computed(photos, decoded, monkeypatch)
 def test_two_processes_fill_one_cache(photos, cache, decoded):
     folder, ids = photos
     code = (
-        "import pathlib, sys; from tagsvm.data.collection.features import load_feature;"
-        "load_feature(pathlib.Path(sys.argv[1]), 'colour_moments', sys.argv[2:])"
+        "import pathlib, sys; from tagsvm.data.collection.features import load_features;"
+        "load_features(pathlib.Path(sys.argv[1]), ['colour_moments'], sys.argv[2:])"
     )
     runs = [subprocess.Popen([sys.executable, "-c", code, folder, *part]) for part in (ids[:3], ids[2:])]
     assert [run.wait() for run in runs] == [0, 0]

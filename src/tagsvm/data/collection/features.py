@@ -11,11 +11,6 @@ from tagsvm.data.pictures.feature import Feature
 from tagsvm.errors import InputError, suggest
 
 
-def load_feature(folder: Path, name: str, ids: Sequence[str], threads: int | None = None) -> Feature:
-    """One feature of `load_features`."""
-    return load_features(folder, [name], ids, threads)[name]
-
-
 def load_features(
     folder: Path, names: Iterable[str], ids: Sequence[str], threads: int | None = None
 ) -> dict[str, Feature]:
