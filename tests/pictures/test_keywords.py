@@ -59,3 +59,8 @@ def test_damaged_files_are_named_and_the_rest_is_read(tmp_path, scene, caplog):
     (tmp_path / "b.jpg").write_text("no picture")
     assert tags(tmp_path) == {"a.jpg": ["dog"], "b.jpg": []}
     assert "a.xmp cannot be read" in caplog.text and "b.jpg cannot be read" in caplog.text
+
+
+def test_each_level_of_a_nested_keyword_is_a_tag(tmp_path, scene):
+    scene().save(tmp_path / "a.jpg", xmp=xmp("Animals|Guide dog"))
+    assert tags(tmp_path) == {"a.jpg": ["Animals", "Guide dog"]}

@@ -31,7 +31,7 @@ def read_keywords(pictures: Pictures) -> Iterator[list[str]]:
         # darktable and digiKam write photo.jpg.xmp; Lightroom writes photo.xmp.
         for sidecar in sidecars.get(name, []) + sidecars.get(name.rpartition(".")[0], []):
             keywords += _sidecar_keywords(pictures, sidecar)
-        parts = (part for keyword in keywords for part in re.split("[,;\0]", keyword))
+        parts = (part for keyword in keywords for part in re.split("[,;|\0]", keyword))
         yield [" ".join(unicodedata.normalize("NFC", part).split()) for part in parts]
 
 
