@@ -89,7 +89,7 @@ def test_paths_that_are_no_collection(tmp_path):
     with pytest.raises(InputError, match="holds no pictures"):
         read_images(tmp_path)
     read(tmp_path, CLEAN)
-    with pytest.raises(InputError, match="Give the collection's folder"):
+    with pytest.raises(InputError, match="Give a folder, such as"):
         read_images(tmp_path / "images.csv")
 
 
