@@ -114,3 +114,12 @@ def test_an_oversized_picture_is_named_without_pillows_warning(tmp_path):
     notes = subprocess.run(command, capture_output=True, text=True).stderr
     assert "huge.png cannot be read: it has more than" in notes
     assert "Warning" not in notes
+
+
+def test_file_names_need_no_utf8_locale(run, demo, tmp_path):
+    run("train", demo, "--terms", "sun", "--from-pictures", "-o", "sun.h5")
+    (tmp_path / "été").mkdir()
+    Image.new("RGB", (8, 8)).save(tmp_path / "été/東京.jpg")
+    command = [sys.executable, "-m", "tagsvm", "search", "sun.h5", "été", "--html", "sun.html"]
+    ascii_only = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0"}
+    assert "\n東京.jpg,".encode() in subprocess.check_output(command, env=ascii_only)

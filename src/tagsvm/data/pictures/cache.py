@@ -30,7 +30,8 @@ def cache_folder() -> Path:
 
 
 def cache_key(*parts: str) -> bytes:
-    return hashlib.blake2b(os.fsencode("\0".join(parts)), digest_size=KEY_BYTES).digest()
+    text = "\0".join(parts).encode("utf-8", "surrogateescape")
+    return hashlib.blake2b(text, digest_size=KEY_BYTES).digest()
 
 
 class FeatureCache:
