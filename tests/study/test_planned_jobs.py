@@ -206,9 +206,15 @@ def test_results_of_wiped_downloads_are_not_current(tmp_path):
     assert training().isdisjoint(before)
 
 
-def test_a_collection_with_pictures_alone_is_trained_on_the_built_in_features(tmp_path):
+def test_pictures_are_trained_on_once_features_are_named(tmp_path, capsys):
     write_tiny(tmp_path, images=30, pictures=True)
     shutil.rmtree(tmp_path / "tiny/features")
-    plan = plan_in(tmp_path, tiny_config(collections={"tiny": {"features": None}}))
-    training = [job for job in plan.jobs_behind(plan.targets["ap"]) if job.rule == "train"]
-    assert DEFAULT_FEATURES in [job.params["kernels"] for job in training]
+
+    def trained_on(features):
+        config = tiny_config()
+        config["collections"]["tiny"]["features"] = features
+        return [job.params["kernels"] for job in study_jobs(tmp_path, config) if job.rule == "train"]
+
+    assert trained_on(None) == []
+    assert "set collections.tiny.features to {colour_histogram: chi2," in capsys.readouterr().err
+    assert DEFAULT_FEATURES in trained_on(DEFAULT_FEATURES)

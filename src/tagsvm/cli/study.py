@@ -9,6 +9,7 @@ from pathlib import Path
 import psutil
 from snakemake.cli import args_to_api, get_profile_dir, parse_args
 
+from tagsvm.data.yamlfile import read_mapping
 from tagsvm.study import recovery
 from tagsvm.study.plan import PLAN_VARIABLE, STATE_DIR, Plan
 
@@ -51,9 +52,16 @@ def _with_packaged_profiles(argv: list[str]) -> list[str]:
     return words
 
 
-def _print_summary(results: Path) -> None:
-    print(f"\n{(results / 'summary.txt').read_text(encoding='utf-8').rstrip()}\n")
-    print(f"The results are in {results.absolute()}. Start with report.html.")
+def _print_outcome(targets: set[str]) -> None:
+    plan = Plan.load(STATE_DIR / os.environ[PLAN_VARIABLE])
+    results = Path(plan.work_dir).parent.absolute()
+    if "report" in targets or "all" in targets:
+        # Options such as --unlock or --until succeed without making the results.
+        if all(map(os.path.exists, plan.targets["all"])):
+            print(f"\n{(results / 'summary.txt').read_text(encoding='utf-8').rstrip()}\n")
+            print(f"The results are in {results}. Start with report.html.")
+    elif any(job.stamp for name in targets for job in plan.makers(plan.targets.get(name, []))):
+        print(f"\nThe results are in {results}.")
 
 
 def main(argv: list[str]) -> int:
@@ -64,6 +72,8 @@ def main(argv: list[str]) -> int:
     arguments += [argument for argument in _with_packaged_profiles(argv) if argument != "--demo"]
     _, given = parse_args(arguments)
     folder = Path(given.directory or ".")
+    for path in (WORKFLOW / "config.yaml", *(given.configfile or ())):
+        read_mapping(Path(path))  # Snakemake would not name the line of a syntax error
     if "--demo" in argv:
         from tagsvm.data.generate.demo import write_demo
 
@@ -79,12 +89,17 @@ def main(argv: list[str]) -> int:
             return 1
     finally:
         recovery.release()
-    # These options write to standard output, which must hold nothing else.
-    inspects = given.dryrun or given.dag or given.rulegraph or given.filegraph or given.d3dag or given.summary
-    if not inspects and set(given.targets) <= {"all", "report"} and PLAN_VARIABLE in os.environ:
+    # These options make no results, and most write to standard output, which must hold nothing else.
+    views = (
+        given.dryrun,
+        given.dag,
+        given.rulegraph,
+        given.filegraph,
+        given.d3dag,
+        given.summary,
+        given.report,
+    )
+    if not any(views) and PLAN_VARIABLE in os.environ:
         with contextlib.chdir(folder):
-            plan = Plan.load(STATE_DIR / os.environ[PLAN_VARIABLE])
-            # Options such as --unlock or --until succeed without making the results.
-            if all(map(os.path.exists, plan.targets["all"])):
-                _print_summary(Path(plan.work_dir).parent)
+            _print_outcome(set(given.targets or ["all"]))
     return 0

@@ -127,7 +127,7 @@ class Dataset(Section):
     sizes: Distinct[Count] = Field(default=[2000], min_length=1)
     """N: a training set holds up to 2N images."""
     features: Features | None = None
-    """Each feature's non-linear kernel. By default the stored features, or else the five built-in ones."""
+    """Each feature's non-linear kernel. By default the stored ones; others are computed from pictures."""
     terms: File | None = None
     """A file of concepts and their terms, in place of the built-in one or `concepts.yaml`."""
 

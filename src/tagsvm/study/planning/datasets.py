@@ -1,5 +1,6 @@
 """What the planner must know of a data set before reading it: its concepts, features and rough size."""
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -55,7 +56,7 @@ def describe_dataset(settings: Settings, name: str, with_concepts: bool = True) 
     """An official data set or a collection, with the concepts that the settings keep."""
     folder = None if name in OFFICIAL else Path(settings.collections[name].path)
     features: dict[str, str] = dict(settings.dataset(name).features or {})
-    if folder and settings.dataset(name).features is None:
+    if folder and settings.dataset(name).features is None and layout.stored_features(folder):
         features = dict(layout.default_features(folder))
     pool, test, dimensions = _collection_size(folder, list(features)) if folder else _OFFICIAL_SIZES[name]
     concepts = read_concepts(_terms_file(settings, name, folder)) if with_concepts else {}
@@ -78,6 +79,13 @@ def study_datasets(settings: Settings) -> list[Dataset]:
             ]
             raise InputError(f"concepts: no data set has '{concept}'. {suggest(concept, known)}")
     for dataset in datasets:
+        if dataset.folder and not dataset.features and layout.has_pictures(dataset.folder):
+            built_in = ", ".join(f"{name}: {kernel}" for name, kernel in layout.DEFAULT_FEATURES.items())
+            print(
+                f"{dataset.name} has no features, so it gets the tag experiments only. To train on its "
+                f"pictures, set collections.{dataset.name}.features to {{{built_in}}}.",
+                file=sys.stderr,
+            )
         if dataset.features and "nonlinear" in settings.svm.kernels:
             try:
                 check_size(
