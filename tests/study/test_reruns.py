@@ -70,6 +70,12 @@ def replace_feature_with_an_older_file(folder):
     os.utime(path, (1e9, 1e9))
 
 
+def use_a_text_file_as_the_corpus(folder):
+    rows = (folder / "tiny/images.csv").read_text().splitlines()
+    (folder / "tiny/texts.txt").write_text("\n".join(rows[1:200]))
+    return tiny_config(relevance={"corpus": "file", "corpus_file": "tiny/texts.txt"})
+
+
 def fits(selections=("top_bottom", "uniform"), n=40, seed=0, kernels=("linear", "nonlinear"), concepts=3):
     return {
         f"{selection}-n{n}-seed{seed}-{kernel}": concepts for selection in selections for kernel in kernels
@@ -86,6 +92,7 @@ CASES = {
     "kernel width": ({"svm": {"width": 2}}, TRAINING, fits(kernels=["nonlinear"])),
     "bins": ({"uniform": {"bins": 5}}, SELECTION, fits(["uniform"])),
     "similarity": ({"relevance": {"similarity": "mi"}}, RELEVANCE, fits()),
+    "corpus": (use_a_text_file_as_the_corpus, {"build_corpus", *RELEVANCE}, fits()),
     "an older input file": (replace_feature_with_an_older_file, {"prepare_features", *TRAINING}, fits()),
 }
 

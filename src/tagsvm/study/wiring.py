@@ -94,9 +94,6 @@ class Wiring:
         for job in self.plan.jobs.values():
             self._by_rule.setdefault(job.rule, []).append(job)
 
-    def __contains__(self, rule: str) -> bool:
-        return rule in self._by_rule
-
     def rules(self, prefix: str) -> list[str]:
         """The planned rules whose names start so."""
         return [rule for rule in self._by_rule if rule.startswith(prefix)]
