@@ -15,6 +15,7 @@ from tagsvm.method.svm.lanes import (
     exp2,
     fma,
     item,
+    keep_rolled,
     load,
     round_up,
     spread,
@@ -63,6 +64,7 @@ def rbf_block(rows: np.ndarray, tile: np.ndarray, out: np.ndarray, start: int, s
         # Differences lose no digits, and cost no more than products where adders run beside multipliers.
         sum0 = sum1 = sum2 = sum3 = spread(0)
         for k in range(width):
+            keep_rolled()  # two rounds at once do not fit AVX2's registers
             x, at = load(tile, k * LANES), i * width + k
             step = x - item(rows, at)
             sum0 = fma(step, step, sum0)

@@ -149,6 +149,16 @@ def item(typing: Any, array: Any, offset: Any) -> Any:
 
 
 @intrinsic
+def keep_rolled(typing: Any) -> Any:
+    """No instruction, but LLVM does not unroll a loop that holds it."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        builder.asm(ir.FunctionType(ir.VoidType(), []), "", "", [], side_effect=True)
+
+    return types.void(), generate
+
+
+@intrinsic
 def spread(typing: Any, value: Any) -> Any:
     """A scalar in every float32 lane."""
     return _lanewise(lambda builder, vector: vector, value, kind=Lanes(types.float32))
