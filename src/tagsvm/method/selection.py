@@ -5,11 +5,10 @@ breaks ties and draws from bins. One order serves every concept, so that they sh
 scoring them together needs fewer kernel values.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
 from tagsvm.method.calibration import Calibration
+from tagsvm.method.registry import by_name, selection
 from tagsvm.method.seeds import generator
 
 
@@ -25,6 +24,7 @@ def _lowest(values: np.ndarray, count: int) -> np.ndarray:
     return np.concatenate([below, np.flatnonzero(values == edge)[: count - len(below)]])
 
 
+@selection("Top and bottom")
 def top_bottom(pool: Calibration, n: int, order: np.ndarray) -> np.ndarray:
     """The N best and the N worst scores."""
     scores = pool.scores[order]
@@ -55,15 +55,20 @@ def _from_bins(
     return np.sort(order[np.concatenate(drawn)])
 
 
-def uniform(pool: Calibration, n: int, order: np.ndarray, bins: int = 20, refill: bool = False) -> np.ndarray:
+@selection("Uniform")
+def uniform(
+    pool: Calibration, n: int, order: np.ndarray, *, bins: int = 20, refill: bool = False
+) -> np.ndarray:
     """Equally many images from each of `bins` equal bins of the score range."""
     return _from_bins(pool.scores, np.histogram_bin_edges(pool.scores, bins), np.ones(bins), n, order, refill)
 
 
+@selection("Gaussian")
 def gaussian(
     pool: Calibration,
     n: int,
     order: np.ndarray,
+    *,
     bins: int = 20,
     refill: bool = False,
     over: str = "score",
@@ -79,8 +84,4 @@ def gaussian(
     return _from_bins(pool.scores if by_score else pool.probability, edges, shares, n, order, refill)
 
 
-SELECTIONS: dict[str, Callable[..., np.ndarray]] = {
-    "top_bottom": top_bottom,
-    "uniform": uniform,
-    "gaussian": gaussian,
-}
+SELECTIONS = by_name(top_bottom, uniform, gaussian)

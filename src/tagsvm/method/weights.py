@@ -1,27 +1,45 @@
-"""Training weights of the three methods (equations 5 and 6), and the costs of equation 1."""
+"""Training weights of the three methods (equations 5 and 6), and the costs of equation 1.
+
+A weighting takes the calibrated pool and a training set's rows in it, and returns q for each row.
+"""
 
 import numpy as np
 
 from tagsvm.method.calibration import Calibration
-
-METHODS = ("svm", "s_svm", "p_svm")
+from tagsvm.method.registry import by_name, weighting
 
 
 def distance_weights(values: np.ndarray, threshold: float) -> np.ndarray:
-    """Equations 5 and 6: 0 at the threshold, 1 at the greatest distance from it."""
+    """0 at the threshold, 1 at the greatest distance from it."""
     distance = np.abs(values - threshold)
     return distance / distance.max() if distance.any() else distance
 
 
+@weighting("SVM")
+def svm(pool: Calibration, rows: np.ndarray) -> np.ndarray:
+    """Every image counts the same."""
+    return np.ones(len(rows))
+
+
+@weighting("s-SVM")
+def s_svm(pool: Calibration, rows: np.ndarray) -> np.ndarray:
+    """Equation 5: by the score's distance from the threshold."""
+    return distance_weights(pool.scores[rows], pool.threshold)
+
+
+@weighting("p-SVM")
+def p_svm(pool: Calibration, rows: np.ndarray) -> np.ndarray:
+    """Equation 6: by the probability's distance from the threshold."""
+    return distance_weights(pool.probability[rows], pool.threshold_probability)
+
+
+WEIGHTINGS = by_name(svm, s_svm, p_svm)
+METHODS = tuple(WEIGHTINGS)
+
+
 def training_weights(pool: Calibration, rows: np.ndarray) -> np.ndarray:
     """q for a training set: (METHODS, rows)."""
-    return np.stack(
-        [
-            np.ones(len(rows)),
-            distance_weights(pool.scores[rows], pool.threshold),
-            distance_weights(pool.probability[rows], pool.threshold_probability),
-        ]
-    )
+    return np.stack([weigh(pool, rows) for weigh in WEIGHTINGS.values()])
 
 
 def sample_costs(weights: np.ndarray, positive: np.ndarray, q_pos: float, q_neg: float) -> np.ndarray:
