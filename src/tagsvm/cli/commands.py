@@ -27,12 +27,19 @@ def rank(**arguments: Any) -> None:
     )
 
 
-def train(output: Path, **arguments: Any) -> None:
+def _save_detector(
+    make: Callable[..., "tagsvm.Detector"], output: Path, arguments: dict[str, Any]
+) -> "tagsvm.Detector":
     from tagsvm.tool.detector import check_detector_path
 
     check_detector_path(output := output.expanduser())
-    detector = tagsvm.train(**arguments)
+    detector = make(**arguments)
     detector.save(output)
+    return detector
+
+
+def train(output: Path, **arguments: Any) -> None:
+    detector = _save_detector(tagsvm.train, output, arguments)
     photos, matches = detector.training["photos"], detector.training["matches"]
     features = ", ".join(detector.features)
     logger.info(
@@ -44,8 +51,13 @@ def train(output: Path, **arguments: Any) -> None:
     )
 
 
-def search(**arguments: Any) -> None:
-    hits = tagsvm.search(**arguments)
+def export(output: Path, **arguments: Any) -> None:
+    detector = _save_detector(tagsvm.export, output, arguments)
+    logger.info("Wrote %s. Features: %s.", output, ", ".join(detector.features))
+
+
+def search(photos: list[Path], **arguments: Any) -> None:
+    hits = tagsvm.search(photos=photos[0] if len(photos) == 1 else photos, **arguments)
     _print_table(["id", "score"], hits.ids, hits.scores)
 
 
@@ -56,6 +68,7 @@ def harvest(**arguments: Any) -> None:
 COMMANDS: dict[str, Callable[..., None]] = {
     "rank": rank,
     "train": train,
+    "export": export,
     "search": search,
     "harvest": harvest,
 }

@@ -1,14 +1,16 @@
-"""A search's best photos as one HTML file that needs no other."""
+"""Photos to review, as one HTML file that needs no other."""
 
 import base64
 import logging
+import secrets
 from collections.abc import Sequence
-from importlib.resources import files
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import jinja2
-import numpy as np
 
+from tagsvm.data import decisions
 from tagsvm.data.collection.layout import has_pictures
 from tagsvm.data.files import write_text
 from tagsvm.data.pictures.source import open_pictures
@@ -16,18 +18,45 @@ from tagsvm.errors import InputError
 from tagsvm.method.svm.threads import run_all
 from tagsvm.tool.arguments import check_output
 
-THUMBNAIL_SIDE = 256
-MAX_PHOTOS = 5000  # about 100 MB
-MARK = b'<meta name="generator" content="tagsvm search">'
+THUMBNAIL_SIDE = 320
+MAX_PHOTOS = 5000  # about 130 MB
+MARK = b'<meta name="generator" content="tagsvm '
+
+Photos = Path | list[Path]
 
 logger = logging.getLogger(__name__)
 
 
-def check_possible(path: Path, folder: Path, count: int) -> None:
-    """Refuse before the search, which may take long."""
+@dataclass(frozen=True)
+class Card:
+    """A photo, its score or probability, and its own keywords. `is_new` if the one in question is not."""
+
+    id: str
+    value: float
+    keywords: Sequence[str] = ()
+    is_new: bool = True
+
+
+@dataclass(frozen=True)
+class Section:
+    """A keyword's cards. Of all its photos, shown or not, `above_line` come before the line, if it has one."""
+
+    keyword: str
+    cards: Sequence[Card]
+    above_line: int | None
+
+
+@dataclass(frozen=True)
+class _Picture:
+    thumbnail: str  # a JPEG in base 64; empty if the picture cannot be read
+    original: str  # its address; empty in a zip file
+
+
+def check_possible(path: Path, photos: Photos, count: int = 0) -> None:
+    """Refuse before the features are computed, which may take long."""
     check_output(path, "gallery", _is_gallery)
-    if not has_pictures(folder):
-        raise InputError(f"{folder} holds no pictures for a gallery. Add them, or leave out --html.")
+    if isinstance(photos, Path) and not has_pictures(photos):
+        raise InputError(f"{photos} holds no pictures for a gallery. Add them, or leave out --html.")
     if count > MAX_PHOTOS:
         raise InputError(f"A gallery holds at most {MAX_PHOTOS:,} photos, not {count:,}. Lower --top.")
 
@@ -37,27 +66,72 @@ def _is_gallery(path: Path) -> bool:
         return MARK in file.read(1024)
 
 
-def write(
+def write_search(
     path: Path,
     terms: Sequence[str],
-    folder: Path,
-    ids: Sequence[str],
-    scores: np.ndarray,
+    photos: Photos,
+    cards: Sequence[Card],
     searched: int,
+    likely: int | None,
     threads: int,
 ) -> None:
-    """`ids` and `scores` are those of the photos to show, out of the number `searched`."""
-    with open_pictures(folder) as pictures:
+    """The best `cards` of the photos `searched`, of which `likely` pass the detector's threshold."""
+    decided = decisions.read_decisions(_root(photos))
+    sections = [Section(terms[0], cards, likely)]
+    write_page(path, "search", photos, sections, decided, threads, terms=terms, searched=searched)
 
-        def thumbnail(image_id: str) -> str:
+
+def write_page(
+    path: Path,
+    command: Literal["search", "tag", "audit"],
+    photos: Photos,
+    sections: Sequence[Section],
+    decided: decisions.Decisions,
+    threads: int,
+    **facts: object,
+) -> None:
+    """The page starts from what was `decided` earlier. `facts` are for the command's own template."""
+    ids = list({card.id for section in sections for card in section.cards})
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("tagsvm.tool"), autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    templates.filters["commas"] = "{:,}".format
+    page = templates.get_template(f"{command}.html").render(
+        command=command,
+        sections=sections,
+        pictures=_pictures(photos, ids, threads),
+        decided=decided,
+        saving={
+            "library": str(_root(photos).resolve()),
+            "stem": decisions.FILE_STEM,
+            "header": decisions.HEADER,
+        },
+        token=secrets.token_hex(16),
+        **facts,
+    )
+    write_text(path, page)
+
+
+def _root(photos: Photos) -> Path:
+    """The folder from which the ids start."""
+    return photos if isinstance(photos, Path) else Path()
+
+
+def _pictures(photos: Photos, ids: Sequence[str], threads: int) -> dict[str, _Picture]:
+    with open_pictures(photos) as pictures:
+
+        def picture(image_id: str) -> _Picture:
             try:
-                return base64.b64encode(pictures.thumbnail(image_id, THUMBNAIL_SIDE)).decode()
+                thumbnail = base64.b64encode(pictures.thumbnail(image_id, THUMBNAIL_SIDE)).decode()
             except InputError as error:  # a photo with stored features has a score all the same
                 logger.warning("%s The gallery shows it blank.", error)
-                return ""
+                return _Picture("", "")
+            original = pictures.root / pictures.locate([image_id])[0]
+            return _Picture(thumbnail, original.absolute().as_uri() if original.is_file() else "")
 
-        photos = list(zip(ids, scores.tolist(), run_all(thumbnail, ids, threads), strict=True))
-    template = jinja2.Template(
-        files("tagsvm.tool").joinpath("gallery.html").read_text("utf-8"), autoescape=True
-    )
-    write_text(path, template.render(terms=terms, photos=photos, searched=searched))
+        return dict(zip(ids, run_all(picture, ids, threads), strict=True))
+
+
+def write(path, terms, folder, ids, scores, searched, threads):  # type: ignore[no-untyped-def]
+    cards = [Card(image_id, score) for image_id, score in zip(ids, scores.tolist(), strict=True)]
+    write_search(path, terms, folder, cards, searched, None, threads)
