@@ -28,8 +28,8 @@ class _OneConcept(argparse.Action):
     ) -> None:
         if (first := getattr(namespace, self.dest, values)) != values:
             parser.error(
-                f"'{first}' and '{values}' are two concepts, and this command takes one. Run it once for each. "
-                "To learn many keywords at once, use tagsvm tag."
+                f"'{first}' and '{values}' are two concepts, and this command takes one. "
+                "Run it once for each. To learn many keywords at once, use tagsvm tag."
             )
         setattr(namespace, self.dest, values)
 
@@ -113,7 +113,7 @@ def _add_training(parser: argparse.ArgumentParser) -> None:
         "--features",
         metavar="A,B",
         help="default: the collection's stored features, or else siglip2, a model that is downloaded once. "
-        "builtin names five colour and texture features, which need no download but find far less. "
+        "built-in names five colour and texture features, which need no download but find far less. "
         "Another model is named as in hf:facebook/dinov2-small",
     )
     parser.add_argument(

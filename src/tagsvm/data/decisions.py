@@ -1,6 +1,6 @@
 """The decisions that a user saved in a gallery: this photo does, or does not, show that keyword.
 
-A page can only save by downloading, so the files are looked for among the downloads as well as in the library.
+A page can only save by downloading, so the files are looked for in Downloads as well as in the library.
 """
 
 import json

@@ -39,7 +39,7 @@ class Card:
 
 @dataclass(frozen=True)
 class Section:
-    """A keyword's cards. Of all its photos, shown or not, `above_line` come before the line, if it has one."""
+    """A keyword's cards. If it has a line, `above_line` of its photos, shown or not, come before it."""
 
     keyword: str
     cards: Sequence[Card]
