@@ -13,7 +13,7 @@ import tagsvm
 from tagsvm.cli.parser import build_parser
 from tagsvm.data.flickr import harvest
 from tagsvm.data.flickr.transport import Patience
-from tagsvm.tool.paper import Cell
+from tagsvm.method.recipe.catalogue import RECIPES
 from tests.flickr.conftest import flickr  # noqa: F401
 
 
@@ -58,7 +58,11 @@ def test_the_help_states_the_true_defaults(capsys):
     with pytest.raises(SystemExit):
         build_parser().parse_args(["train", "--help"])
     text, parameters = " ".join(capsys.readouterr().out.split()), inspect.signature(tagsvm.train).parameters
-    for default in [*vars(Cell()).values(), parameters["recipe"].default, parameters["seed"].default]:
+    for default in [
+        *filter(None, RECIPES["paper"].options.values()),
+        parameters["recipe"].default,
+        parameters["seed"].default,
+    ]:
         assert f"default: {default}" in text
 
 

@@ -1,24 +1,88 @@
-"""The images whose tags name a concept: section 3.1's stand-in for the relevant images."""
+"""The images whose tags name a concept: section 3.1's stand-in for the relevant images.
 
-from collections.abc import Sequence
+The paper compares Porter stems. The other recipes compare `Keywords`, which keep more words apart.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 
 from tagsvm.method.flags import Flag
-from tagsvm.method.text import term_stems
+from tagsvm.method.text import run_together, term_stems
 from tagsvm.method.wordsets import WordSets
 
 MIN_MATCHES = 10
+SHORTEST_HEAD = 4  # letters of the noun that ends a compound, as "dogs" ends "hotdogs"
+
+Keys = Callable[[Sequence[str]], list[str]]
+"""From terms to the form in which they are compared with tags."""
 
 
-def named(tags: WordSets, terms: Sequence[str]) -> np.ndarray:
-    """A mask of the images with the concept's name, its first term, among their stemmed tags."""
-    return tags.holding(term_stems(terms[:1]))
+def named(tags: WordSets, terms: Sequence[str], keys: Keys = term_stems) -> np.ndarray:
+    """A mask of the images with the concept's name, its first term, among their tags."""
+    return tags.holding(keys(terms[:1]))
 
 
-def tag_matches(tags: WordSets, terms: Sequence[str]) -> tuple[np.ndarray, tuple[Flag, ...]]:
+def tag_matches(
+    tags: WordSets, terms: Sequence[str], keys: Keys = term_stems
+) -> tuple[np.ndarray, tuple[Flag, ...]]:
     """A mask of the images tagged with the name or, where that is too rare, with any of the terms."""
-    if (matches := named(tags, terms)).sum() >= MIN_MATCHES:
+    if (matches := named(tags, terms, keys)).sum() >= MIN_MATCHES:
         return matches, ()
-    matches = tags.holding(term_stems(terms))
+    matches = tags.holding(keys(terms))
     return matches, (Flag.ANY_TERM if matches.sum() >= MIN_MATCHES else Flag.FEW_MATCHES,)
+
+
+def _plain(word: str) -> str:
+    return run_together(word.casefold()) or word
+
+
+def _listed_singular(word: str) -> str | None:
+    """The singular of a common English noun, or None for any other word."""
+    from lemminflect import getAllLemmas
+
+    lemmas = getAllLemmas(word, "NOUN").get("NOUN", [None])
+    # "leaves" is listed under "leave" first.
+    return next((one for one in lemmas[1:] if one.endswith("f")), lemmas[0])
+
+
+class Keywords:
+    """Tags as written, merged where they differ only in case, separators or number, or are `synonyms`."""
+
+    def __init__(self, written: WordSets, synonyms: Iterable[Sequence[str]] = ()) -> None:
+        self.written = written
+        self._lower_case = {_plain(tag) for tag in written.vocabulary if tag.islower()}
+        self._synonyms: dict[str, str] = {}
+        for group in synonyms:
+            # Groups that share a word become one.
+            keys = self.keys(group)
+            self._synonyms = {word: keys[0] if key in keys else key for word, key in self._synonyms.items()}
+            self._synonyms |= dict.fromkeys(keys, keys[0])
+
+    def keys(self, words: Sequence[str]) -> list[str]:
+        """The form in which each tag or term is compared."""
+        singulars = (self._singular(_plain(word)) for word in words)
+        return [self._synonyms.get(word, word) for word in singulars]
+
+    @cached_property
+    def sets(self) -> WordSets:
+        """Each photo's keys."""
+        return self.written.rename(self.keys)
+
+    def matches(self, terms: Sequence[str]) -> tuple[np.ndarray, tuple[Flag, ...]]:
+        """`tag_matches` on the keys."""
+        return tag_matches(self.sets, terms, self.keys)
+
+    def _singular(self, word: str) -> str:
+        if listed := _listed_singular(word):
+            return listed
+        if not word.endswith("s"):
+            return word
+        # A word that the dictionary lacks may be a name, such as Andreas or Williams, and then it stays.
+        if not word.endswith(("as", "is", "ss", "us")) and {word, word[:-1]} & self._lower_case:
+            return word[:-1]
+        for start in range(2, len(word) - SHORTEST_HEAD + 1):
+            if head := _listed_singular(word[start:]):
+                return word[:start] + head
+        return word

@@ -11,7 +11,7 @@ import numpy as np
 
 from tagsvm.data.storage import create_stored, open_stored
 from tagsvm.errors import InputError
-from tagsvm.method.recipe.fusion import Part, fuse
+from tagsvm.method.fusion import Part, fuse
 from tagsvm.method.svm.kernels import Kernel
 from tagsvm.method.svm.training import Model
 from tagsvm.tool.arguments import PathLike, as_path, check_output, thread_count

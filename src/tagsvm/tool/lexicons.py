@@ -1,10 +1,16 @@
 """WordNet and Brown for the tool: from NLTK's folders, or else downloaded once to the user's cache."""
 
 import logging
+from functools import lru_cache
 from pathlib import Path
 
+from tagsvm.data.corpus import read_brown
+from tagsvm.data.lexicon import WordNet
 from tagsvm.data.official.inputs import is_present, lexicon_zip_or_folder
 from tagsvm.data.pictures.cache import cache_folder
+from tagsvm.errors import InputError
+from tagsvm.method.relevance import concept_words
+from tagsvm.method.wordsets import WordSets
 from tagsvm.study.settings import Downloads
 
 logger = logging.getLogger(__name__)
@@ -20,3 +26,19 @@ def find_lexicons(*names: str) -> list[Path]:
     # This also checks what is already there.
     settle(data_dir, [(name, "tags") for name in names], [], **Downloads().model_dump())
     return [lexicon_zip_or_folder(data_dir, name) for name in names]
+
+
+@lru_cache(maxsize=1)
+def _read(wordnet: Path, brown: Path) -> tuple[WordNet, WordSets]:
+    return WordNet(wordnet), read_brown(brown)
+
+
+def lexicons_for(terms: list[str]) -> tuple[WordNet, WordSets]:
+    """WordNet and Brown, which must hold one of the terms."""
+    wordnet, brown = _read(*find_lexicons("wordnet", "brown"))
+    if not concept_words(terms, (), brown).words:
+        raise InputError(
+            f"The Brown corpus holds none of the terms ({', '.join(terms)}), so the paper's recipe cannot "
+            "score them. Add a common English word, or use the default recipe."
+        )
+    return wordnet, brown

@@ -6,14 +6,18 @@ from typing import Literal, get_args
 import numpy as np
 
 from tagsvm.errors import InputError
-from tagsvm.method.calibration import Calibration
-from tagsvm.method.matching import tag_matches
+from tagsvm.method.flags import Flag
+from tagsvm.method.matching import Keywords, tag_matches
+from tagsvm.method.probability import calibrate, has_contrast, sample_stream
 from tagsvm.method.recipe.targets import tag_scores
 from tagsvm.method.relevance import TagScorer
+from tagsvm.method.text import stem_words
 from tagsvm.tool.arguments import PathLike, Words, as_path, as_terms, check_choice, check_count
 from tagsvm.tool.pool import TaggedPhotos, report
 
 Recipe = Literal["refined", "paper"]
+Scored = tuple[np.ndarray, np.ndarray, tuple[Flag, ...]]
+"""The scores of all photos, the mask of the pool's matches, and the flags."""
 
 
 @dataclass(frozen=True)
@@ -35,15 +39,11 @@ def rank(collection: PathLike, terms: Words, *, recipe: Recipe = "refined", seed
     check_choice("recipe", recipe, get_args(Recipe))
     check_count("The seed", seed, least=0)
     photos = TaggedPhotos(as_path(collection))
-    photos.check_matches(terms)
-    if recipe == "paper":
-        from tagsvm.tool.paper import relevance
-
-        scores = relevance(photos.tags, terms)
-    else:
-        scores = tag_scores(TagScorer(photos.tags, photos.pool), photos.tags, terms)
-    pool = calibrate_pool(photos, scores[photos.pool_rows], terms, seed)
-    report([*tag_matches(photos.pool, terms)[1], *pool.flags])
+    scores, matches, flags = (_by_stems if recipe == "paper" else _by_keywords)(photos, terms)
+    if not has_contrast(scores[photos.pool_rows], matches):
+        raise InputError(f"{photos.folder}: all train photos get the same score. Try other terms or recipe.")
+    pool = calibrate(scores[photos.pool_rows], matches, sample_stream(seed, terms[0]))
+    report([*flags, *pool.flags])
     probabilities, labels = pool.probability_at(scores), scores > pool.threshold
     probabilities[photos.pool_rows], labels[photos.pool_rows] = pool.probability, pool.positive
     order = np.argsort(-scores, kind="stable")
@@ -52,12 +52,22 @@ def rank(collection: PathLike, terms: Words, *, recipe: Recipe = "refined", seed
     )
 
 
-def calibrate_pool(photos: TaggedPhotos, scores: np.ndarray, terms: list[str], seed: int) -> Calibration:
-    """Section 3.1 on the pool's scores."""
-    # Imported late: SciPy's distributions would add a second to the refined recipe's training.
-    from tagsvm.method.probability import calibrate, has_contrast, sample_stream
+def _by_keywords(photos: TaggedPhotos, terms: list[str]) -> Scored:
+    keywords = Keywords(photos.pool_tags)
+    matches, flags = keywords.matches(terms)
+    photos.check_matches(terms, matches)
+    tags = photos.tags.rename(keywords.keys)
+    return tag_scores(TagScorer(tags, keywords.sets), tags, keywords, terms), matches, flags
 
-    matches, _ = tag_matches(photos.pool, terms)
-    if not has_contrast(scores, matches):
-        raise InputError(f"{photos.folder}: all train photos get the same score. Try other terms or recipe.")
-    return calibrate(scores, matches, sample_stream(seed, terms[0]))
+
+def _by_stems(photos: TaggedPhotos, terms: list[str]) -> Scored:
+    from tagsvm.method.recipe.paper import relevance
+    from tagsvm.tool.lexicons import lexicons_for
+
+    stems = photos.tags.rename(stem_words)
+    matches, flags = tag_matches(stems.take(photos.pool_rows), terms)
+    photos.check_matches(terms, matches)
+    wordnet, brown = lexicons_for(terms)
+    scores = relevance(stems, terms, brown, wordnet.concept_synonyms)
+    assert scores is not None
+    return scores, matches, flags

@@ -1,22 +1,19 @@
 """`tagsvm.train`: a few words in, a detector out."""
 
-from collections.abc import Sequence
-from dataclasses import asdict
-from typing import Any, Literal, get_args
+from typing import Any, Literal
 
-import numpy as np
-
-from tagsvm.data.collection.layout import DEFAULT_FEATURES
 from tagsvm.errors import InputError
 from tagsvm.method.flags import Flag
-from tagsvm.method.matching import tag_matches
-from tagsvm.method.recipe.fusion import Part
-from tagsvm.method.recipe.refined import train_refined
+from tagsvm.method.matching import Keywords, tag_matches
+from tagsvm.method.recipe.catalogue import RECIPES
+from tagsvm.method.selection import SELECTIONS
+from tagsvm.method.svm.memory import check_size
+from tagsvm.method.text import stem_words
+from tagsvm.method.weights import WEIGHTINGS
 from tagsvm.tool.arguments import PathLike, Words, as_path, as_terms, check_choice, check_count, thread_count
 from tagsvm.tool.detector import Detector
 from tagsvm.tool.features import training_features
 from tagsvm.tool.pool import TaggedPhotos, report
-from tagsvm.tool.ranking import Recipe, calibrate_pool
 
 
 def train(
@@ -25,7 +22,7 @@ def train(
     *,
     features: Words | None = None,
     from_pictures: bool = False,
-    recipe: Recipe = "refined",
+    recipe: str = "refined",
     seed: int = 0,
     n: int | None = None,
     selection: Literal["top_bottom", "uniform", "gaussian"] | None = None,
@@ -41,50 +38,65 @@ def train(
     terms, threads = as_terms(terms), thread_count(threads)
     given = {"n": n, "selection": selection, "method": method, "kernel": kernel}
     options: dict[str, Any] = {name: value for name, value in given.items() if value is not None}
-    check_choice("recipe", recipe, get_args(Recipe))
+    check_choice("recipe", recipe, list(RECIPES))
     check_count("The seed", seed, least=0)
     if options and recipe != "paper":
         raise InputError(f"Only the paper's recipe takes {' and '.join(options)}. Add --recipe paper.")
 
     # All that the tags can show to be amiss comes before the features, which may take long.
     photos = TaggedPhotos(as_path(collection))
-    photos.check_matches(terms)
     if recipe == "paper":
-        from tagsvm.tool.paper import Cell, relevance
-
-        cell = Cell(**options)
-        calibrated = calibrate_pool(photos, relevance(photos.pool, terms), terms, seed)
-        chosen = cell.choose(calibrated, seed)
-
-    ids = [photos.ids[row] for row in photos.pool_rows.tolist()]
-    loaded = training_features(photos.folder, features, from_pictures, ids, threads)
-    values, kinds = (
-        [one.values for one in loaded.values()],
-        [DEFAULT_FEATURES.get(name, "rbf") for name in loaded],
-    )
-    present = np.all([one.present for one in loaded.values()], axis=0)
-    readable = photos.pool if present.all() else photos.pool.take(present)
-    matches = photos.check_matches(terms, readable)
-
-    if recipe == "paper":
-        parts, options = cell.fit(chosen, values, present, kinds, threads), asdict(cell) | {"n": int(cell.n)}
-        flags = [*tag_matches(photos.pool, terms)[1], *calibrated.flags, *chosen.flags]
+        options = _paper_options(photos, terms, seed, options)
     else:
-        refined = train_refined(readable, [terms], values, np.flatnonzero(present), kinds, seed, threads)
-        parts, flags = refined.parts, list(refined.flags[0])
-        options = {"feature_weights": dict(zip(loaded, refined.weights.tolist(), strict=True))}
-    report(flags := flags + _model_flags(parts))
-    training = {"recipe": recipe, "seed": int(seed), **options, "photos": len(readable), "matches": matches}
-    training["flags"] = list(map(str, flags))
-    return Detector(terms, {name: one.kind for name, one in loaded.items()}, training, parts)
+        photos.check_matches(terms, Keywords(photos.pool_tags).matches(terms)[0])
 
-
-def _model_flags(parts: Sequence[Part]) -> list[Flag]:
-    models = [part.models[0] for part in parts]
-    if all(model.constant for model in models):
+    loaded = training_features(photos.folder, features, from_pictures, photos.pool_ids, threads)
+    pool = photos.pool(loaded, seed, threads)
+    matches, _ = (
+        tag_matches(pool.tags.rename(stem_words), terms)
+        if recipe == "paper"
+        else pool.keywords.matches(terms)
+    )
+    photos.check_matches(terms, matches)
+    trained = RECIPES[recipe](pool, {terms[0]: terms}, **options)
+    parts = [part.only(0) for part in trained.parts.values()]
+    if all(part.models[0].constant for part in parts):
         raise InputError(
             "The detector would give every photo the same score. Use other features or, with the paper's "
             "recipe, the non-linear kernel."
         )
-    flags = [Flag.CONSTANT_MODEL] if any(model.constant for model in models) else []
-    return flags if all(model.converged for model in models) else [*flags, Flag.NOT_CONVERGED]
+    report(flags := trained.flags[0])
+    training = {
+        "recipe": recipe,
+        "seed": int(seed),
+        **trained.details,
+        "photos": len(pool),
+        "matches": int(matches.sum()),
+    }
+    training["flags"] = list(map(str, flags))
+    return Detector(terms, {name: loaded[name].kind for name in trained.parts}, training, parts)
+
+
+def _paper_options(
+    photos: TaggedPhotos, terms: list[str], seed: int, given: dict[str, Any]
+) -> dict[str, Any]:
+    """The options of the paper's recipe with its lexicons, if they lead to a training set."""
+    from tagsvm.method.recipe.paper import PaperRecipe
+    from tagsvm.tool.lexicons import lexicons_for
+
+    options = RECIPES["paper"].options | given
+    check_count("N", options["n"])
+    check_choice("selection", options["selection"], list(SELECTIONS))
+    check_choice("method", options["method"], list(WEIGHTINGS))
+    check_choice("kernel", options["kernel"], ["linear", "nonlinear"])
+    stems = photos.pool_tags.rename(stem_words)
+    photos.check_matches(terms, tag_matches(stems, terms)[0])
+    wordnet, brown = lexicons_for(terms)
+    options |= {"corpus": brown, "synonyms": wordnet.concept_synonyms}
+    chosen = PaperRecipe(**options).examples(stems, terms, seed)
+    if Flag.NO_CONTRAST in chosen.flags:
+        raise InputError(f"{photos.folder}: all train photos get the same score. Try other terms or recipe.")
+    if Flag.ONE_CLASS in chosen.flags:
+        raise InputError("The training set holds one class only. Choose a larger N, or another selection.")
+    check_size(options["kernel"], len(chosen.positions))
+    return options

@@ -1,1 +1,1 @@
-"""The refined recipe: kernel ridge regression on soft targets from the pool's own tags."""
+"""Recipes: whole ways from tagged photos to detectors. `catalogue` lists the built-in ones."""

@@ -4,33 +4,29 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from tagsvm.method.recipe.fusion import Part, fuse
+from tagsvm.method.fusion import Part, fuse
+from tagsvm.method.recipe.interface import Pool
 from tagsvm.method.recipe.ridge import Fit, Ridge
 from tagsvm.method.selection import pool_order
-from tagsvm.method.svm.kernels import Kind, kernel_matrix, pool_kernel
+from tagsvm.method.svm.kernels import kernel_matrix, pool_kernel
 from tagsvm.method.svm.training import Model
 
+LANDMARKS = 1600
 PROBE_LANDMARKS = 128
-DOUBT = 3.0  # nats added to each evidence, so that features with next to none count alike
+EVIDENCE_FLOOR = 3.0  # nats added to each evidence, so that features with next to none count alike
 SCORED_ROWS = 2**15  # that are read from the pool at a time
 
 
 class PoolPixels:
-    """Regression on the `rows` of some features, each (images, dimensions), which may be mapped files."""
+    """Regression on a pool's features."""
 
-    def __init__(
-        self,
-        features: Sequence[np.ndarray],
-        rows: np.ndarray,
-        kinds: Sequence[Kind],
-        seed: int = 0,
-        threads: int = 1,
-    ) -> None:
-        self._features, self._rows, self._threads = features, rows, threads
-        self._kernels = [
-            pool_kernel(kind, values, rows) for kind, values in zip(kinds, features, strict=True)
-        ]
-        self._order = pool_order(seed, len(rows))
+    def __init__(self, pool: Pool) -> None:
+        self._names = list(pool.features)
+        self._features = [one.values for one in pool.features.values()]
+        self._rows = pool.rows
+        self._threads = pool.threads
+        self._kernels = [pool_kernel(one.kernel, one.values, pool.rows) for one in pool.features.values()]
+        self._order = pool_order(pool.seed, len(pool))
 
     def ridge(self, targets: np.ndarray, weights: np.ndarray, landmarks: int) -> Ridge:
         """The problem of `targets` (pool, concepts), with a weight for each feature."""
@@ -47,16 +43,17 @@ class PoolPixels:
 
         return Ridge(kernel_rows, self._landmarks(landmarks), targets, self._threads)
 
-    def parts(self, fit: Fit, weights: np.ndarray) -> list[Part]:
+    def parts(self, fit: Fit, weights: np.ndarray) -> dict[str, Part]:
         """A fit of `ridge` as one model a feature and concept, whose late fusion is the fit."""
-        support, parts = np.arange(len(fit.coef)), []
-        for kernel, vectors, weight in zip(self._kernels, self._vectors(len(support)), weights, strict=True):
+        support = self._rows[self._landmarks(len(fit.coef))]
+        parts = []
+        for kernel, vectors, weight in zip(self._kernels, self._features, weights, strict=True):
             models = [
                 Model(support, coef * weight * len(weights), float(bias), None, not coef.any(), True)
                 for coef, bias in zip(fit.coef.T, fit.bias, strict=True)
             ]
             parts.append(Part(kernel, models, vectors))
-        return parts
+        return dict(zip(self._names, parts, strict=True))
 
     def scores(self, parts: Sequence[Part]) -> np.ndarray:
         """The pool's own scores: (concepts, pool)."""
@@ -71,7 +68,9 @@ class PoolPixels:
         if len(self._features) == 1:
             return np.ones(1)
         probes = (self.ridge(targets, alone, PROBE_LANDMARKS) for alone in np.eye(len(self._features)))
-        evidence = np.array([probe.fit_adapted().evidence.clip(0).mean() + DOUBT for probe in probes])
+        evidence = np.array(
+            [probe.fit_adapted().evidence.clip(0).mean() + EVIDENCE_FLOOR for probe in probes]
+        )
         weights = np.minimum(2 * evidence / evidence.max(), 1) ** 2
         return weights / weights.sum()
 

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from tagsvm.method.flags import Flag
-from tagsvm.method.matching import named, tag_matches
-from tagsvm.method.relevance import TagScorer, concept_words
-from tagsvm.method.text import term_stems
+from tagsvm.method.matching import Keywords, named
+from tagsvm.method.relevance import ConceptWords, TagScorer
 from tagsvm.method.wordsets import WordSets
 
 PRIOR_PHOTOS = 2  # average photos that join each tag's own, so that a rare tag counts for less
@@ -24,20 +23,22 @@ def standardised(values: np.ndarray) -> np.ndarray:
     return (values - values.mean(dtype=np.float64)) / (spread if spread > _FLAT else np.inf)
 
 
-def concept_flags(pool: WordSets, terms: Sequence[str]) -> tuple[Flag, ...]:
-    """The fallbacks that a concept needs. With one of `UNTRAINABLE`, it has no scores."""
-    matches, flags = tag_matches(pool, terms)
-    return (*flags, Flag.NO_CONTRAST) if len(matches) and matches.all() else flags
+def concept_matches(keywords: Keywords, terms: Sequence[str]) -> tuple[np.ndarray, tuple[Flag, ...]]:
+    """The photos that match, and the fallbacks. With one of `UNTRAINABLE`, the tags teach nothing."""
+    matches, flags = keywords.matches(terms)
+    return matches, (*flags, Flag.NO_CONTRAST) if len(matches) and matches.all() else flags
 
 
-def tag_scores(scorer: TagScorer, tags: WordSets, terms: Sequence[str]) -> np.ndarray:
+def tag_scores(scorer: TagScorer, tags: WordSets, keywords: Keywords, terms: Sequence[str]) -> np.ndarray:
     """A match with the name, which is precise but rare, plus equation 17 with CR, which reaches further.
 
     `scorer` scores `tags` with the pool as its corpus. In the pool, both parts get the same variance.
     """
-    pool, words = scorer.corpus, concept_words(terms, (), scorer.corpus)
-    pool_matches, flags = tag_matches(pool, terms)
-    matches = tags.holding(term_stems(terms)) if Flag.ANY_TERM in flags else named(tags, terms)
+    pool = keywords.sets
+    known = sorted(set(keywords.keys(terms)) & pool.position.keys())
+    words = ConceptWords(known, known)
+    pool_matches, flags = keywords.matches(terms)
+    matches = tags.holding(known) if Flag.ANY_TERM in flags else named(tags, terms, keywords.keys)
     relevance = scorer.scores(words, "cr")
     in_pool = relevance if tags is pool else TagScorer(pool, pool).scores(words, "cr")
     return np.average([matches, relevance], axis=0, weights=[max(in_pool.std(), _FLAT), pool_matches.std()])
