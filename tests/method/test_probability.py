@@ -19,11 +19,29 @@ def pool(seed, matching=100, mean=0.2, sd=0.04):
 def test_fits_maximise_the_likelihood_of_the_positive_scores(family, law, scale):
     scores = law.rvs(1.7, scale=scale, size=500, random_state=0)
     fitted = fit(family, np.concatenate([scores, [0, -scale]]))
-    shape = fitted.args[0]
+    shape = fitted.shape
     found = fitted.mean() / law(shape).mean()
     best = fitted.logpdf(scores).sum()
     for a, b in [(1.01, 1), (0.99, 1), (1, 1.01), (1, 0.99)]:
         assert law.logpdf(scores, shape * a, scale=found * b).sum() < best
+
+
+@pytest.mark.parametrize("shape", [0.4, 1.7, 300])
+def test_the_families_have_scipys_values(shape):
+    scores = stats.gamma.rvs(shape, scale=0.1 / shape, size=500, random_state=0)
+    weibull, grid = fit("weibull", scores), np.append(np.linspace(-0.05, 0.2, 40), 0)
+    laws = {
+        "gaussian": stats.norm(*stats.norm.fit(scores)),
+        "gamma": stats.gamma(*stats.gamma.fit(scores, floc=0)),
+        "weibull": stats.weibull_min(weibull.shape, scale=weibull.scale),
+    }
+    for family, law in laws.items():
+        fitted = fit(family, scores)
+        assert fitted.mean() == pytest.approx(law.mean(), rel=1e-10)
+        for name in "cdf", "pdf":
+            with np.errstate(divide="ignore"):
+                expected = getattr(law, name)(grid)
+            assert getattr(fitted, name)(grid) == pytest.approx(expected, rel=1e-9)
 
 
 @pytest.mark.parametrize("scores", [[], [0.1, 0.1, 0.2, 0, -1], [0.3, 0.3 + 1e-16, 0.3 + 2e-16, 0.3 - 1e-16]])

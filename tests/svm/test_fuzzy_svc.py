@@ -47,13 +47,37 @@ def test_costs_are_q_times_weight_and_chi2_takes_signed_features(data):
     assert ours.decision_function(test) == pytest.approx(expected, abs=2e-4)
 
 
+def test_chi2_on_histograms_is_scikit_learns():
+    x = np.random.default_rng(0).dirichlet(np.full(8, 20), 300)
+    ours = FuzzySVC("chi2", 5).fit(x, x[:, 0] > 0.125)
+    svc = SVC(kernel=lambda a, b: chi2_kernel(a, b, gamma=5), tol=1e-8).fit(x, x[:, 0] > 0.125)
+    assert ours.decision_function(x) == pytest.approx(svc.decision_function(x), abs=2e-4)
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf", "chi2"])
+@pytest.mark.parametrize("fill", [-9999, 1e36])
+def test_wild_rows_are_named_and_change_nothing(data, kernel, fill):
+    x, y, _ = data
+    spoilt = x.copy()
+    spoilt[0] = spoilt[1, 2] = fill
+    with pytest.warns(UserWarning, match=r"\[0, 1\]"):
+        scores = FuzzySVC(kernel).fit(spoilt, y).decision_function(x)
+    assert np.array_equal(scores, FuzzySVC(kernel).fit(x[2:], y[2:]).decision_function(x))
+
+
+def test_a_small_class_far_away_is_not_wild(data):
+    x, y, _ = data
+    x[y == "yes"] += 1000
+    assert list(FuzzySVC().fit(x, y).predict(x)) == list(y)
+
+
 @pytest.mark.parametrize("kernel", ["linear", "rbf", "chi2"])
 def test_row_order_changes_no_bit_and_an_offset_next_to_nothing(data, kernel):
     x, y, weight = data
     scores = FuzzySVC(kernel).fit(x, y, weight).decision_function(x)
     assert np.array_equal(FuzzySVC(kernel).fit(x[::-1], y[::-1], weight[::-1]).decision_function(x), scores)
-    moved = FuzzySVC(kernel, gamma=0.2).fit(x + 1e6, y).decision_function(x + 1e6)
-    assert moved == pytest.approx(FuzzySVC(kernel, gamma=0.2).fit(x, y).decision_function(x), abs=2e-4)
+    near, far = (FuzzySVC(kernel, gamma=0.2).fit(x - by, y).decision_function(x - by) for by in (9, 1e6))
+    assert far == pytest.approx(near, abs=2e-4)
 
 
 def test_it_warns_when_it_does_not_converge(data, monkeypatch):
@@ -68,6 +92,8 @@ def test_bad_input_is_refused(data):
         FuzzySVC().fit(x, np.arange(len(x)) % 3)
     with pytest.raises(ValueError, match="Negative"):
         FuzzySVC().fit(x, y, -weight)
+    with pytest.raises(ValueError, match="one class have a weight of zero"):
+        FuzzySVC().fit(x, y, weight * (y == "no"))
     with pytest.raises(ValueError, match="q_pos"):
         FuzzySVC(q_pos=0).fit(x, y)
     with pytest.raises(InputError, match=r"40\.0 GB"):

@@ -57,6 +57,11 @@ def test_the_shift_is_the_whole_pools_and_the_sample_is_fixed():
     assert first.gamma == second.gamma
 
 
+def test_chi2_shifts_only_the_columns_that_go_negative():
+    x = np.array([[2.0, -1, 0], [3, 4, 5]])
+    assert pool_kernel("chi2", x, np.arange(2)).shift.tolist() == [0, -1, 0]
+
+
 @pytest.mark.parametrize("kind", ["rbf", "chi2"])
 @pytest.mark.parametrize("size", [1, 7])
 def test_a_pool_of_equal_rows_has_a_kernel(kind, size):

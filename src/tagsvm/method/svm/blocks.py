@@ -8,6 +8,7 @@ import math
 
 import numpy as np
 
+from tagsvm.method.svm.compiling import compiled, inlined
 from tagsvm.method.svm.lanes import (
     LANES,
     SQUARE,
@@ -22,7 +23,7 @@ from tagsvm.method.svm.lanes import (
     store,
     transpose_square,
 )
-from tagsvm.method.svm.threads import compiled, inlined, run_all
+from tagsvm.method.svm.threads import run_all
 
 GROUP = 4  # rows that are computed together, and χ² terms that share a division
 # Scaled χ² values are kept within 1/RANGE and RANGE, so that a product of four fits float32.

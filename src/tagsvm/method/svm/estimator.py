@@ -1,5 +1,6 @@
 """The weighted SVM as a scikit-learn classifier, on the solvers that the study uses."""
 
+import reprlib
 import warnings
 from dataclasses import replace
 from numbers import Real
@@ -15,10 +16,11 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_sample_weight, check_is_fitted, validate_data
 
 from tagsvm.errors import InputError
-from tagsvm.method.svm.kernels import Kernel, Kind, pool_kernel
+from tagsvm.method.svm.kernels import Kernel, Kind, chi2_shift, pool_kernel
 from tagsvm.method.svm.memory import check_size
 from tagsvm.method.svm.scoring import score
 from tagsvm.method.svm.training import train
+from tagsvm.method.svm.wild import wild_rows
 
 _FLOATS = [np.float64, np.float32]
 
@@ -37,14 +39,30 @@ def _merge_repeats(x: np.ndarray, positive: np.ndarray, weight: np.ndarray) -> t
     return kept[order[firsts]], np.add.reduceat(weight[kept[order]], firsts)
 
 
+def _tame_samples(x: np.ndarray, positive: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """A mask of the `rows` that are not wild. A whole class that lies far away is data, not a fault."""
+    tame = ~np.isin(rows, wild_rows(x, rows))
+    if tame.all() or np.ptp(positive[rows[tame]].astype(int)) == 0:
+        return np.ones_like(tame)
+    wild = reprlib.repr(sorted(rows[~tame].tolist()))
+    warnings.warn(
+        f"FuzzySVC left out the rows {wild} of X and any copies of them: they lie absurdly far from the "
+        "others. Check them for fill values such as -9999.",
+        stacklevel=3,
+    )
+    return tame
+
+
 class FuzzySVC(ClassifierMixin, BaseEstimator):
     """A two-class SVM in which a sample's errors cost its class's Q times its own weight (equation 1).
+
+    Wild rows, such as those filled with -9999, are left out of the fit with a warning that names them.
 
     Parameters
     ----------
     kernel : "rbf", "linear" or "chi2"
-        "chi2" is exp(-gamma Σ (x-y)²/(x+y)). Signed features are fine: each column's minimum over the
-        training samples is subtracted, and the result is clipped at 0.
+        "chi2" is exp(-gamma Σ (x-y)²/(x+y)). Signed features are fine: a column's minimum over the
+        training samples is subtracted if it is negative, and the result is clipped at 0.
     gamma : "scale", "auto" or float
         "scale" is 1/(n_features · the weighted variance of X) for "rbf", as in `SVC`, and 1/(the mean
         distance between distinct samples) for "chi2". "auto" is 1/n_features.
@@ -90,7 +108,9 @@ class FuzzySVC(ClassifierMixin, BaseEstimator):
             # A fifth of the rows at most, so that choosing gamma stays cheap beside the Gram matrix.
             return pool_kernel("chi2", x, np.arange(len(x)), sample=min(max(len(x) // 5, 100), 1000))
         # Centring changes no distance, and keeps the digits that a large offset would take from float32.
-        shift = x.min(axis=0) if self.kernel == "chi2" else x.mean(axis=0, dtype=np.float64)
+        shift = (
+            chi2_shift(x, np.arange(len(x))) if self.kernel == "chi2" else x.mean(axis=0, dtype=np.float64)
+        )
         if self.kernel == "linear":
             return Kernel("linear", 0, shift)
         if not isinstance(self.gamma, str):
@@ -118,7 +138,11 @@ class FuzzySVC(ClassifierMixin, BaseEstimator):
         if len(classes) < 2:
             raise InputError("y has only one class. Give samples of two classes.")
         positive = labels == classes[1]
+        if not (weight[positive].any() and weight[~positive].any()):
+            raise InputError("All samples of one class have a weight of zero. Give each class some weight.")
         rows, weight = _merge_repeats(x, positive, weight)
+        tame = _tame_samples(x, positive, rows)
+        rows, weight = rows[tame], weight[tame]
         x, positive = x[rows], positive[rows]
 
         kernel = self._fitted_kernel(x, weight)

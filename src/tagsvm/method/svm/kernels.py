@@ -8,11 +8,11 @@ import numpy as np
 from tagsvm.errors import InputError, suggest
 from tagsvm.method.seeds import generator
 from tagsvm.method.svm import blocks
+from tagsvm.method.svm.compiling import compiled_sums
 from tagsvm.method.svm.lanes import LANES
-from tagsvm.method.svm.threads import compiled_sums
+from tagsvm.method.svm.wild import chunks, wild_rows
 
 Kind = Literal["linear", "rbf", "chi2"]
-_CHUNK = 4096  # rows read from a pool at a time
 
 
 @dataclass(frozen=True)
@@ -60,22 +60,28 @@ def _total_chi2_distance(x: np.ndarray) -> float:
     return total
 
 
+def chi2_shift(features: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    """Each column's minimum over `features[rows]` where that is negative, and 0 elsewhere."""
+    return np.min([x.min(axis=0, initial=0) for x in chunks(features, rows)], axis=0)
+
+
 def pool_kernel(
     kind: Kind, features: np.ndarray, rows: np.ndarray, width: float = 1.0, sample: int = 1000
 ) -> Kernel:
     """The kernel with γ = 1/(width m), m being the mean distance within a sample of `features[rows]`.
 
-    If the sampled rows are all equal, m counts as 1.
+    Wild rows take no part. If the sampled rows are all equal, m counts as 1.
     """
     if Kernel(kind).kind == "linear":
         return Kernel(kind)
     if len(rows) == 0:
         raise InputError("The pool is empty, so the kernel has no scale. Add training images.")
+    rows = np.asarray(rows)
+    rows = rows[~np.isin(rows, wild_rows(features, rows))]
     chosen = generator(0, "kernel width").choice(len(rows), min(sample, len(rows)), replace=False)
-    x = np.array(features[np.sort(np.asarray(rows)[chosen])], np.float64, order="C")
+    x = np.array(features[np.sort(rows[chosen])], np.float64, order="C")
     if kind == "chi2":
-        minima = [features[rows[at : at + _CHUNK]].min(axis=0) for at in range(0, len(rows), _CHUNK)]
-        shift = np.min(minima, axis=0)
+        shift = chi2_shift(features, rows)
         total = _total_chi2_distance(x - shift)
     else:
         # Centring changes no distance, and keeps the digits that a large offset would take from float32.

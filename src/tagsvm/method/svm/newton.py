@@ -7,7 +7,7 @@ margin. At the optimum α·over = room·under = 0, over - under = margin, and (w
 
 import numpy as np
 
-from tagsvm.method.svm.threads import compiled_sums, inlined_sums
+from tagsvm.method.svm.compiling import compiled_sums, inlined_sums
 
 ALPHA, ROOM, OVER, UNDER = range(4)
 # A float32 Hessian steers well enough until a pivot has lost this share of its diagonal entry.

@@ -11,9 +11,10 @@ import numpy as np
 
 from tagsvm.errors import InputError
 from tagsvm.method.svm import blocks
+from tagsvm.method.svm.compiling import compiled
 from tagsvm.method.svm.kernels import Kernel, check_finite
 from tagsvm.method.svm.lanes import LANES, aligned, fma, item, load, round_up, store, widen
-from tagsvm.method.svm.threads import compiled, run_all
+from tagsvm.method.svm.threads import run_all
 from tagsvm.method.svm.training import Model
 
 BLOCK = 512  # support vectors whose kernel values against one tile stay in the second-level cache

@@ -11,6 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tagsvm.method.svm.blocks import square_matrix
+from tagsvm.method.svm.compiling import compiled, inlined
 from tagsvm.method.svm.lanes import (
     LANES,
     aligned,
@@ -26,7 +27,6 @@ from tagsvm.method.svm.lanes import (
     widen,
 )
 from tagsvm.method.svm.memory import MAX_WORKING_SET
-from tagsvm.method.svm.threads import compiled, inlined
 
 TOLERANCE = 1e-5  # of the slopes, relative to the range of the scores; and of the relative duality gap
 ROUNDING = 3e-8  # of a float32 kernel value

@@ -1,27 +1,16 @@
-"""Running compiled code on a given number of threads, and no more."""
+"""Running work on a given number of threads, and no more."""
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import TypeVar
 
-import numba
 from threadpoolctl import ThreadpoolController
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
-
-njit: Callable[..., Any] = numba.njit  # its annotations lack some of the options
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
-compiled = njit(cache=True, **_OPTIONS)
-# Sums may be reordered so that they vectorise; the order is still the same in every run.
-_REORDER = {"reassoc", "contract", "nsz"}
-compiled_sums = njit(cache=True, fastmath=_REORDER, **_OPTIONS)
-# For functions that only compiled code calls.
-inlined = njit(forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
-inlined_sums = njit(forceinline=True, no_cpython_wrapper=True, fastmath=_REORDER, **_OPTIONS)
 
 _controller = cache(ThreadpoolController)
 _lock, _limit, _users = threading.Lock(), ExitStack(), 0
