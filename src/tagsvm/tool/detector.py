@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
@@ -30,6 +30,10 @@ class Detector:
     training: dict[str, Any]
     """The recipe, its options, the numbers of photos and matches, and the flags."""
     parts: list[Part] = field(repr=False)
+    threshold: float | None = None
+    """The score at which likely hits end, if the recipe can tell."""
+    columns: Mapping[str, Sequence[str]] = field(default_factory=dict, repr=False)
+    """The column names of the stored features that have any."""
 
     def scores(self, features: Mapping[str, np.ndarray], threads: int | None = None) -> np.ndarray:
         """The scores (photos,) of features that you have computed, each (photos, dimensions)."""
@@ -49,20 +53,32 @@ class Detector:
         features = []
         arrays: dict[str, np.ndarray] = {}
         for number, ((name, kind), part) in enumerate(zip(self.features.items(), self.parts, strict=True)):
-            kernel, (model,) = part.kernel, part.models
-            numbers = {
-                "gamma": kernel.gamma,
-                "bias": model.bias,
-                "constant": model.constant,
-                "converged": bool(model.converged),
-            }
-            features.append({"name": name, "kind": kind, "kernel": kernel.kind, **numbers})
+            kernel = part.kernel
+            (model,) = part.models
+            features.append(
+                {
+                    "name": name,
+                    "kind": kind,
+                    "columns": list(self.columns.get(name, ())),
+                    "kernel": kernel.kind,
+                    "gamma": kernel.gamma,
+                    "neighbours": int(part.neighbours),
+                    "bias": float(model.bias),
+                    "constant": bool(model.constant),
+                    "converged": bool(model.converged),
+                }
+            )
             own = zip(
                 _ARRAYS, (part.vectors[model.support], model.coef, kernel.shift, model.weights), strict=True
             )
             arrays |= {f"{number}/{key}": values for key, values in own if values is not None}
         description = json.dumps(
-            {"terms": self.terms, "training": self.training, "features": features}
+            {
+                "terms": self.terms,
+                "training": self.training,
+                "threshold": self.threshold,
+                "features": features,
+            }
         ).encode()
         with create_stored(path, KIND) as file:
             file.update(
@@ -71,12 +87,13 @@ class Detector:
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        """Read a file of `save`."""
+        """Read a file of `save`. One of format 1 has no threshold, columns or neighbours."""
         description, arrays = _read(as_path(path))
+        features = description["features"]
         parts = []
-        for number, feature in enumerate(description["features"]):
-            vectors, coef = arrays[f"{number}/vectors"], arrays[f"{number}/coef"]
-            shift, weights = arrays.get(f"{number}/shift"), arrays.get(f"{number}/weights")
+        for number, feature in enumerate(features):
+            coef = arrays[f"{number}/coef"]
+            weights = arrays.get(f"{number}/weights")
             model = Model(
                 np.arange(len(coef)),
                 coef,
@@ -85,9 +102,16 @@ class Detector:
                 feature["constant"],
                 feature["converged"],
             )
-            parts.append(Part(Kernel(feature["kernel"], feature["gamma"], shift), [model], vectors))
-        kinds = {feature["name"]: feature["kind"] for feature in description["features"]}
-        return cls(description["terms"], kinds, description["training"], parts)
+            kernel = Kernel(feature["kernel"], feature["gamma"], arrays.get(f"{number}/shift"))
+            parts.append(Part(kernel, [model], arrays[f"{number}/vectors"], feature.get("neighbours", 0)))
+        return cls(
+            description["terms"],
+            {feature["name"]: feature["kind"] for feature in features},
+            description["training"],
+            parts,
+            description.get("threshold"),
+            {feature["name"]: feature["columns"] for feature in features if feature.get("columns")},
+        )
 
 
 def check_detector_path(path: Path) -> None:
