@@ -86,6 +86,23 @@ def test_a_stop_word_counts_only_for_the_concept_that_has_it_as_a_term():
     assert scorer.scores(concept_words(["can"], [], tags), "cr")[2] == pytest.approx(1)
 
 
+@pytest.mark.parametrize("metric", SIMILARITIES)
+def test_a_name_that_the_corpus_lacks_matches_itself_as_strongly_as_any_word(metric):
+    corpus = WordSets.from_lists([["dog"], ["dog", "cat"], ["cat"], ["cat", "sky"], ["sea"], ["sea"]])
+    words = ["dog", "cat", "sky", "sea"]
+    tags = WordSets.from_lists([["bokeh"], ["okapi"], *([word] for word in words)])
+    scorer = TagScorer(tags, corpus)
+    strongest = max(scorer.scores(concept_words([word], [], corpus), metric).max() for word in words)
+    concept = concept_words(["bokeh"], [], corpus, tags)
+    assert concept.unknown == ("bokeh",)
+    assert scorer.scores(concept, metric) == pytest.approx([strongest, 0, 0, 0, 0, 0])
+
+
+def test_a_name_that_is_in_neither_corpus_nor_pool_changes_nothing():
+    corpus = WordSets.from_lists([["dog"], ["cat"]])
+    assert concept_words(["okapi", "dog"], [], corpus, corpus) == concept_words(["dog"], [], corpus)
+
+
 def test_no_term_in_the_corpus_leaves_no_words():
     corpus = WordSets.from_lists([["dog"], ["cat"]])
     concept = concept_words(["okapi"], ["dog"], corpus)

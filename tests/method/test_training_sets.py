@@ -4,11 +4,12 @@ from scipy import stats
 from sklearn.metrics import average_precision_score
 
 from tagsvm.method.calibration import Calibration
+from tagsvm.method.controls import class_mean_weights, cut_to_size
 from tagsvm.method.evaluation import average_precision, best_first, percent_gains, percent_improved
 from tagsvm.method.flags import Flag
 from tagsvm.method.selection import SELECTIONS, gaussian, pool_order, top_bottom, uniform
 from tagsvm.method.training_set import choose_training_set
-from tagsvm.method.weights import sample_costs, training_weights
+from tagsvm.method.weights import WEIGHTINGS, sample_costs
 
 
 def calibrated(scores, probability=None, threshold=0.5):
@@ -18,11 +19,30 @@ def calibrated(scores, probability=None, threshold=0.5):
     )
 
 
+def training_weights(pool, rows):
+    return np.stack([weigh(pool, rows) for weigh in WEIGHTINGS.values()])
+
+
 def test_weights_and_costs_by_hand():
     pool = calibrated([0.0, 0.1, 0.3, 0.6, 9], [0.1, 0.3, 0.6, 0.8, 1], threshold=0.2)
     weights = training_weights(pool, np.arange(4))
     assert weights == pytest.approx(np.array([[1, 1, 1, 1], [0.5, 0.25, 0.25, 1], [1, 0.5, 0.25, 0.75]]))
     assert sample_costs(weights, pool.positive[:4], 5, 2)[1] == pytest.approx([1, 0.5, 1.25, 5])
+
+
+def test_class_mean_weights_keep_each_classs_cost():
+    positive = np.array([True, False, True, False, False])
+    weights = class_mean_weights(np.array([0.1, 0.3, 0.5, 0.6, 0.9]), positive)
+    assert weights == pytest.approx([0.3, 0.6, 0.3, 0.6, 0.6])
+
+
+@pytest.mark.parametrize(
+    ("positives", "size", "kept"), [(20, 50, 10), (1, 10, 1), (99, 10, 9), (30, 100, 30)]
+)
+def test_a_cut_set_keeps_its_share_of_positives_and_both_classes(positives, size, kept):
+    positive = np.arange(100) < positives
+    part = cut_to_size(positive, size, np.random.default_rng(0))
+    assert (len(set(part)), positive[part].sum()) == (size, kept)
 
 
 def test_the_top_holds_negatives_too():
@@ -78,14 +98,15 @@ def test_any_pool_gives_distinct_rows_and_weights_up_to_one(selection, seed):
     pool = calibrated(scores, threshold=0.45)
     chosen = choose_training_set(pool, selection, n, pool_order(seed, len(scores)), **options)
     assert len(set(chosen.rows)) == len(chosen.rows) == 2 * min(n, len(scores) // 2)
-    assert chosen.weights.min() >= 0
-    assert chosen.weights.max(axis=1).tolist() == [1, 1, 1]
+    weights = training_weights(pool, chosen.rows)
+    assert weights.min() >= 0
+    assert weights.max(axis=1).tolist() == [1, 1, 1]
 
 
 @pytest.mark.parametrize("selection", ["uniform", "gaussian"])
 def test_quotas_that_round_to_nothing_are_flagged(selection):
     chosen = choose_training_set(calibrated(np.linspace(0, 1, 50)), selection, 1, pool_order(0, 50))
-    assert (chosen.weights.shape, chosen.flags) == ((3, 0), (Flag.ONE_CLASS,))
+    assert (len(chosen.rows), chosen.flags) == (0, (Flag.ONE_CLASS,))
 
 
 @pytest.mark.parametrize("seed", range(10))

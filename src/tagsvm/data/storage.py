@@ -12,7 +12,12 @@ from tagsvm.data.files import replacing
 from tagsvm.errors import InputError
 from tagsvm.method.wordsets import WordSets
 
-FORMAT_VERSION = 1
+_LATER_VERSIONS = {"detector": 2}
+
+
+def format_version(kind: str) -> int:
+    """The version that files of this kind are written in."""
+    return _LATER_VERSIONS.get(kind, 1)
 
 
 @contextmanager
@@ -21,7 +26,7 @@ def create_stored(path: Path, kind: str) -> Iterator[h5py.File]:
     # No locks: shared disks often lack them, and nobody else knows the temporary name.
     with replacing(path) as temporary, h5py.File(temporary, "w", locking=False) as file:
         # Of fixed length: HDF5 can hang on a damaged variable-length string.
-        file.attrs.update(tagsvm_kind=np.bytes_(kind), format_version=FORMAT_VERSION)
+        file.attrs.update(tagsvm_kind=np.bytes_(kind), format_version=format_version(kind))
         yield file
 
 
@@ -36,7 +41,7 @@ def open_stored(path: Path, kind: str) -> h5py.File:
     if file.attrs.get("tagsvm_kind") != kind.encode():
         file.close()
         raise InputError(f"{path} is not a tagsvm {kind} file. Check the path.")
-    if (version := file.attrs["format_version"]) > FORMAT_VERSION:
+    if (version := file.attrs["format_version"]) > format_version(kind):
         file.close()
         raise InputError(f"{path} has format version {version}, from a newer tagsvm. Upgrade tagsvm.")
     return file

@@ -9,6 +9,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
+import numpy as np
+
 from tagsvm.errors import InputError
 
 Role = Literal["similarity", "tag_scorer", "selection", "weighting", "recipe"]
@@ -36,6 +38,15 @@ class Method:
 
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         return self.function(*arguments, **options)
+
+    def numbers(self, shape: tuple[int, ...], *arguments: Any) -> np.ndarray:
+        """Call a method that must return finite numbers of this shape."""
+        values = np.array(self(*arguments), np.float64, order="C")
+        if values.shape != shape:
+            raise InputError(f"The {self.role} '{self.name}' must return shape {shape}, not {values.shape}.")
+        if not np.isfinite(values).all():
+            raise InputError(f"The {self.role} '{self.name}' returned NaN or infinity. Mend its function.")
+        return values
 
 
 def _decorator(role: Role) -> Callable[..., Callable[[Callable[..., Any]], Method]]:

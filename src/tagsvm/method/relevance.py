@@ -3,30 +3,40 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 
+from tagsvm.method.registry import Method
 from tagsvm.method.similarity import SIMILARITIES
+from tagsvm.method.svm.compiling import compiled
 from tagsvm.method.text import is_stop, stem_words, term_stems
 from tagsvm.method.wordsets import WordSets
 
 
 @dataclass(frozen=True)
 class ConceptWords:
-    """The paper's T_c and W: sorted stems that the corpus holds. W includes T_c."""
+    """The paper's T_c and W, as sorted stems. W includes T_c."""
 
     terms: list[str]
     words: list[str]
+    unknown: tuple[str, ...] = ()
+    """The stems of the name that the corpus lacks. It holds all the others."""
 
 
-def concept_words(terms: Sequence[str], synonyms: Iterable[str], corpus: WordSets) -> ConceptWords:
-    """Table I: the terms and their WordNet synonyms, stemmed. With no term in the corpus, W is empty."""
-    known_terms = [stem for stem in term_stems(terms) if stem in corpus.position]
+def concept_words(
+    terms: Sequence[str], synonyms: Iterable[str], corpus: WordSets, pool: WordSets | None = None
+) -> ConceptWords:
+    """Table I: the terms and their WordNet synonyms, stemmed, as far as the corpus holds them.
+
+    The name stays in any case if it is a tag in the `pool`. With no term left, W is empty.
+    """
+    tagged = [stem for stem in term_stems(terms[:1]) if pool is not None and stem in pool.position]
+    unknown = tuple(stem for stem in tagged if stem not in corpus.position)
+    kept = [stem for stem in term_stems(terms) if stem in corpus.position or stem in unknown]
     added = {stem for stem in stem_words(list(synonyms)) if stem in corpus.position and not is_stop(stem)}
-    return ConceptWords(known_terms, sorted({*known_terms, *added}) if known_terms else [])
+    return ConceptWords(kept, sorted({*kept, *added}) if kept else [], unknown)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled
 def _equations(
     indptr: np.ndarray,
     indices: np.ndarray,
@@ -64,38 +74,68 @@ class TagScorer:
 
     def __init__(self, tags: WordSets, corpus: WordSets) -> None:
         self.corpus = corpus
-        columns = np.array([corpus.position.get(stem, -1) for stem in tags.vocabulary], np.int64)
-        self._tags = WordSets(
-            [tags.vocabulary[j] for j in np.flatnonzero(columns >= 0)], tags.matrix[:, columns >= 0]
-        )
-        self._columns = columns[columns >= 0]
-        self._is_content = np.array([not is_stop(stem) for stem in self._tags.vocabulary], bool)
+        self._all_tags = tags
+        self._known_tags = self._only(())
 
-    def scores(self, concept: ConceptWords, metric: str) -> np.ndarray:
-        """Each image's relevance by equation 17. With no tag it is 0."""
+    def _only(self, unknown: tuple[str, ...]) -> tuple[WordSets, np.ndarray, np.ndarray]:
+        """The tags that count, their columns in the corpus, and a mask of those that are no stop words."""
+        tags, position = self._all_tags, self.corpus.position
+        kept = [column for column, stem in enumerate(tags.vocabulary) if stem in position or stem in unknown]
+        stems = [tags.vocabulary[column] for column in kept]
+        is_content = np.array([not is_stop(stem) for stem in stems], bool)
+        return WordSets(stems, tags.matrix[:, kept]), self._columns(stems), is_content
+
+    def _columns(self, stems: Sequence[str]) -> np.ndarray:
+        """-1 for a stem that the corpus lacks."""
+        return np.array([self.corpus.position.get(stem, -1) for stem in stems], np.int64)
+
+    def scores(self, concept: ConceptWords, metric: str | Method) -> np.ndarray:
+        """Each image's relevance by equation 17, or by a tag scorer. With no tag it is 0."""
         return next(self.compare(concept, [metric]))[0]
 
-    def compare(self, concept: ConceptWords, metrics: Iterable[str]) -> Iterator[np.ndarray]:
-        """For each metric, the relevance by equation 17 and by the older equation 14: (2, images)."""
+    def compare(self, concept: ConceptWords, metrics: Iterable[str | Method]) -> Iterator[np.ndarray]:
+        """For each metric, the relevance by equation 17 and by the older equation 14: (2, images).
+
+        A tag scorer takes the place of the whole equation, so its second row is NaN.
+        """
         if not concept.words:
-            yield from (np.zeros((2, len(self._tags))) for _ in metrics)
+            yield from (np.zeros((2, len(self._all_tags))) for _ in metrics)
             return
-        counts, position, matrix = self._counts(concept), self._tags.position, self._tags.matrix
-        counted = self._is_content.copy()
-        counted[[position[term] for term in concept.terms if term in position]] = True
-        indptr, indices = matrix.indptr.astype(np.uint32), matrix.indices.astype(np.uint32)
+        tags, tag_columns, is_content = self._only(concept.unknown) if concept.unknown else self._known_tags
+        counted = is_content.copy()
+        counted[[tags.position[term] for term in concept.terms if term in tags.position]] = True
+        indptr = tags.matrix.indptr.astype(np.uint32)
+        indices = tags.matrix.indices.astype(np.uint32)
+        others = np.concatenate([tag_columns, self._columns(concept.terms)])
+        words = self._columns(concept.words)
+        counts = self._counts(others, words)
         for metric in metrics:
-            to_tags, to_terms = np.split(SIMILARITIES[metric](len(self.corpus), *counts), [len(counted)])
+            method = SIMILARITIES[metric] if isinstance(metric, str) else metric
+            if method.role == "tag_scorer":
+                scores = method.numbers((len(tags),), self._all_tags, concept, self.corpus)
+                yield np.stack([scores, np.full(len(tags), np.nan)])
+                continue
+            similarity = method.numbers(counts[2].shape, len(self.corpus), *counts)
+            if concept.unknown:
+                self._match_unknown(similarity, method, others < 0, words < 0)
+            to_tags, to_terms = np.split(similarity, [len(counted)])
             yield _equations(indptr, indices, counted, to_tags, to_tags.argmax(axis=1), to_terms.max(axis=0))
 
-    def _counts(self, concept: ConceptWords) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """N₁, N₂ and N₁,₂, which broadcast to (tags and then T_c, W)."""
+    def _counts(self, others: np.ndarray, words: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """N₁, N₂ and N₁,₂ of these columns, which broadcast to (others, words)."""
         corpus = self.corpus
-        words = [corpus.position[word] for word in concept.words]
-        others = np.concatenate([self._columns, [corpus.position[term] for term in concept.terms]])
         together = np.empty((len(others), len(words)))
-        for column, word in enumerate(words):
+        for place, word in enumerate(words):
             beside = corpus.matrix[corpus.by_word[[word]].indices].indices
-            together[:, column] = np.bincount(beside, minlength=len(corpus.counts))[others]
+            together[:, place] = np.bincount(beside, minlength=len(corpus.counts))[others]
         counts = corpus.counts.astype(float)
         return counts[words], counts[others, None], together
+
+    def _match_unknown(
+        self, similarity: np.ndarray, method: Method, rows: np.ndarray, columns: np.ndarray
+    ) -> None:
+        """A name that the corpus lacks matches itself as strongly as any word does, and nothing else."""
+        counts = np.unique(self.corpus.counts).astype(float)
+        similarity[rows] = 0
+        similarity[:, columns] = 0
+        similarity[np.ix_(rows, columns)] = np.max(method(len(self.corpus), counts, counts, counts))

@@ -34,12 +34,6 @@ def p_svm(pool: Calibration, rows: np.ndarray) -> np.ndarray:
 
 
 WEIGHTINGS = by_name(svm, s_svm, p_svm)
-METHODS = tuple(WEIGHTINGS)
-
-
-def training_weights(pool: Calibration, rows: np.ndarray) -> np.ndarray:
-    """q for a training set: (METHODS, rows)."""
-    return np.stack([weigh(pool, rows) for weigh in WEIGHTINGS.values()])
 
 
 def sample_costs(weights: np.ndarray, positive: np.ndarray, q_pos: float, q_neg: float) -> np.ndarray:

@@ -49,7 +49,7 @@ def relevance(
     stems: WordSets, terms: Sequence[str], corpus: WordSets, synonyms: Synonyms | None
 ) -> np.ndarray | None:
     """Each photo's score by equation 17, or None if the corpus holds none of the terms."""
-    words = concept_words(terms, synonyms(terms) if synonyms else (), corpus)
+    words = concept_words(terms, synonyms(terms) if synonyms else (), corpus, stems)
     return TagScorer(stems, corpus).scores(words, SIMILARITY) if words.words else None
 
 
