@@ -1,1 +1,1 @@
-"""Tables, figures and the reviewer's page."""
+"""Tables, figures and the reviewer's page: records in, the bytes of each file out."""

@@ -4,38 +4,48 @@ import numpy as np
 import pandas as pd
 
 from tagsvm.method.evaluation import percent_gains, percent_improved
-from tagsvm.report.names import FAMILIES, METHODS, WEIGHTED
+from tagsvm.report.names import FAMILIES
 
-
-def origin_of(records: pd.DataFrame) -> str:
-    """The origin of one data set's records."""
-    return records["origin"].iloc[0]
+CELL = ["n", "selection", "kernel"]
 
 
 def by_method(ap: pd.DataFrame) -> pd.DataFrame:
     """AP with a column for each method, and a row for each concept, cell and seed."""
-    index = ["concept", "n", "selection", "kernel", "seed"]
-    return ap.pivot(index=index, columns="method", values="ap")[list(METHODS)]
+    return ap.pivot(index=["concept", *CELL, "seed"], columns="method", values="ap").astype(float)
 
 
-def seed_measures(ap: pd.DataFrame) -> pd.DataFrame:
+def concept_aps(records: pd.DataFrame) -> pd.Series:
+    """Each concept's mean AP."""
+    return records.groupby("concept", sort=False)["ap"].mean().astype(float)
+
+
+def mean_size(ap: pd.DataFrame) -> float:
+    """The real mean size of the training sets, over the concepts that have one."""
+    return ap.loc[ap["size"] > 0, "size"].mean()
+
+
+def seed_measures(ap: pd.DataFrame, weightings: list[str]) -> pd.DataFrame:
     """A row for each seed of one table row. The columns are (method, map | c | median | d)."""
-    columns = [("svm", "map"), *((one, name) for one in WEIGHTED for name in ("map", "c", "median", "d"))]
+    columns = [("svm", "map"), *((one, name) for one in weightings for name in ("map", "c", "median", "d"))]
     rows = []
     for _, aps in by_method(ap).dropna().groupby("seed"):
         plain = aps["svm"].to_numpy()
         row = [plain.mean()]
-        for weighted in (aps[method].to_numpy() for method in WEIGHTED):
+        for weighted in (aps[method].to_numpy() for method in weightings):
             gains = percent_gains(weighted, plain)
             row += [weighted.mean(), gains.mean(), np.median(gains), percent_improved(weighted, plain)]
         rows.append(row)
     return pd.DataFrame(rows, columns=pd.MultiIndex.from_tuples(columns), dtype=float)
 
 
+def tag_column(tag_ap: pd.DataFrame, measure: str = "ap") -> str:
+    """The measure on the development set; where that has no labels, on all labelled images."""
+    return measure if tag_ap["ap"].notna().any() else f"{measure}_all"
+
+
 def tag_aps(tag_ap: pd.DataFrame, measure: str = "ap") -> pd.DataFrame:
-    """(concepts, metrics) on the development set; where that has no labels, on all labelled images."""
-    column = measure if tag_ap["ap"].notna().any() else f"{measure}_all"
-    return tag_ap.pivot(index="concept", columns="metric", values=column)
+    """(concepts, metrics), of one data set."""
+    return tag_ap.pivot(index="concept", columns="metric", values=tag_column(tag_ap, measure)).astype(float)
 
 
 def divergences(concepts: pd.DataFrame, side: str) -> pd.DataFrame:

@@ -1,23 +1,25 @@
-"""What readers see in place of the study's identifiers, in the paper's order."""
+"""What readers see in place of the study's fixed identifiers."""
 
 from collections.abc import Iterable
 
-SELECTIONS = {"top_bottom": "Top and bottom", "uniform": "Uniform", "gaussian": "Gaussian"}
 KERNELS = {"linear": "linear", "nonlinear": "non-linear"}
-METHODS = {"svm": "SVM", "s_svm": "s-SVM", "p_svm": "p-SVM"}
-WEIGHTED = ("s_svm", "p_svm")
-METRICS = {"mi": "MI", "mmi": "MMI", "pmi": "PMI", "mpmi": "MPMI", "cr": "CR"}
 FAMILIES = {"gaussian": "Gaussian", "weibull": "Weibull", "gamma": "Gamma"}
 SIDES = {"relevant": "relevant", "non_relevant": "non-relevant"}
+LOWER_COSTS = {"q_pos_1": "Q+ = 1", "q_pos_2": "Q+ = 2"}  # the controls that are a plain SVM
+TABLE_TITLES = {
+    f"table{number}": f"Table {numeral}"
+    for number, numeral in enumerate(["I", "II", "III", "IV", "V", "VI", "VII", "VIII"], 1)
+}
 
-GENERATED = "Generated data: not a result on real photos."
+GENERATED = "Generated or stand-in data: not a real result."
 
-_DATASETS = {"nuswide": "NUS-WIDE", "mirflickr": "MIR FLICKR"}
+_DATASETS = {"nuswide": "NUS-WIDE", "mirflickr": "MIR FLICKR", "mirflickr25k": "MIRFLICKR-25K"}
 
 
 def dataset_name(dataset: str, origin: str) -> str:
     """A generated data set is never named without saying so."""
-    return _DATASETS.get(dataset, dataset) + (" (generated)" if origin == "generated" else "")
+    mark = " (stand-in)" if dataset == "mirflickr25k" else " (generated)"
+    return _DATASETS.get(dataset, dataset) + (mark if origin == "generated" else "")
 
 
 def in_order(names: Iterable[str], present: Iterable[str]) -> list[str]:
@@ -28,6 +30,17 @@ def in_order(names: Iterable[str], present: Iterable[str]) -> list[str]:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listed(items: Iterable[str]) -> str:
+    """As in "a, b and c"."""
+    *first, last = items
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def signed(value: float, form: str) -> str:
+    """A number with its sign, in a format such as `.3f`."""
+    return f"{value:+z{form}}".replace("-", "−")
 
 
 def printable(text: str) -> str:

@@ -2,16 +2,12 @@
 
 from functools import cache
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any
 
 import yaml
 
-
-class Scope(TypedDict):
-    """How a data set's run relates to the paper's."""
-
-    complete: bool  # one of the paper's data sets, with exactly its concepts
-    changes: list[str]  # the settings that differ from the paper's
+# The data sets that have the paper's images, concepts and features, each with the settings that differ.
+Reproduced = dict[str, list[str]]
 
 
 @cache
@@ -20,12 +16,11 @@ def printed() -> dict[str, Any]:
     return yaml.safe_load(Path(__file__).with_name("paper.yaml").read_bytes())
 
 
-def counterpart(dataset: str, origin: str, scope: Scope) -> dict[str, Any]:
+def counterpart(dataset: str, origin: str, reproduced: Reproduced) -> dict[str, Any]:
     """The paper's numbers for this run of a data set. Empty for a subset, and for any other data."""
-    return printed()[dataset] if origin == "official" and scope["complete"] else {}
+    return printed().get(dataset, {}) if origin == "official" and dataset in reproduced else {}
 
 
-def change_notes(scope: Scope) -> list[str]:
+def change_notes(changes: list[str]) -> list[str]:
     """What a reader must know before comparing."""
-    changes = "; ".join(scope["changes"])
-    return [f"These settings differ from the paper's: {changes}."] if changes else []
+    return [f"These settings differ from the paper's: {'; '.join(changes)}."] if changes else []

@@ -31,7 +31,8 @@ def paired(differences: ArrayLike) -> Estimate:
     """Student's t on one difference a concept. Those that are NaN are left out."""
     values = np.asarray(differences, float)
     values = values[~np.isnan(values)]
-    count, mean = len(values), float(values.mean()) if len(values) else nan
+    count = len(values)
+    mean = float(values.mean()) if count else nan
     if count < FEWEST_CONCEPTS:
         return Estimate(count, mean)
     # The floor keeps rounding noise between equal results from passing for a difference.

@@ -3,11 +3,9 @@
 import base64
 import io
 import unicodedata
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.image import BboxImage
 from matplotlib.patches import Rectangle
@@ -15,27 +13,20 @@ from matplotlib.transforms import Bbox, TransformedBbox
 from PIL import Image, ImageOps
 
 from tagsvm.method.flags import UNTRAINABLE
-from tagsvm.report.figures.photos import SIDE, Card
-from tagsvm.report.figures.scores import choose
-from tagsvm.report.figures.sheet import (
-    BLUE,
-    GREEN,
-    MUTED,
-    RED,
-    WIDTH,
-    Drawing,
-    Subject,
-    blank,
-    drawable,
-    sheet,
-)
-from tagsvm.report.names import KERNELS, METHODS, SELECTIONS, in_order
-from tagsvm.study.entries import Entries, Entry
+from tagsvm.report.figures.canvas import BLUE, GREEN, MUTED, RED, WIDTH, Drawing, blank, canvas, drawable
+from tagsvm.report.figures.examples import Examples
+from tagsvm.report.figures.photos import SIDE, Card, Ranking, describe
+from tagsvm.report.labels import Labels, labelled
+from tagsvm.report.names import KERNELS, in_order
+from tagsvm.report.records import where
 
-CARD, GAP, ROW = 0.82, 0.068, 1.26  # inches
-TAG_LINES, TAG_LETTERS = 7, 17
+PAPERS_CONCEPTS = ("castle", "cityscape", "dancing")  # of Figure 7
 
-Describe = Callable[[list[Any]], list[dict[str, Any]]]  # `photos.describe_rows`, given all but the rankings
+CARD = 0.82  # inches
+GAP = 0.068
+ROW = 1.26
+TAG_LINES = 7
+TAG_LETTERS = 17
 
 _MARKS = {True: ("✓ ", GREEN), False: ("✗ ", RED), None: ("", MUTED)}
 
@@ -68,8 +59,9 @@ def _draw_card(figure: Figure, card: Card, left: float, bottom: float) -> None:
     figure.text(left + CARD / 2, bottom - 0.13, score, transform=inches, ha="center", size=7.5, color=colour)
 
 
-def _drawing(subject: Subject, heading: str, gallery: list[dict[str, Any]], caption: str) -> Drawing:
-    figure = sheet(heading, subject.origin, ROW * len(gallery))
+def _drawing(examples: Examples, heading: str, rankings: list[Ranking], caption: str) -> Drawing:
+    gallery = describe(examples, rankings)
+    figure = canvas(f"{examples.name}: {heading}", examples.origin, ROW * len(gallery))
     margin = (WIDTH - 8 * CARD - 7 * GAP) / 2
     for index, line in enumerate(reversed(gallery)):
         bottom = index * ROW + 0.24
@@ -80,41 +72,41 @@ def _drawing(subject: Subject, heading: str, gallery: list[dict[str, Any]], capt
     if any(card["relevant"] is not None for card in cards):
         caption += " ✓ and ✗ give the true label."
     if not all(card["photo"] for card in cards):
-        caption += " An id and tags stand in for a photo that is not at hand."
+        caption += " Where a photo is not shown, its id and tags stand in, the concept's own words first."
     return Drawing(figure, caption, gallery)
 
 
-def ranked_by_tags(subject: Subject, entries: dict[str, Entry], describe: Describe) -> Drawing:
+def ranked_by_tags(examples: Examples) -> Drawing:
     """Figure 7."""
-    if not (chosen := choose(entries, "posterior", ("castle", "cityscape", "dancing"), 3)):
-        return blank(subject, "No concept could be scored.")
-    gallery = describe(
-        [(f"“{one}”", one, entries[one]["top_rows"], entries[one]["top_scores"]) for one in chosen]
-    )
-    caption = f"The pool images of {subject.name} that their tags rank highest, with their scores."
-    return _drawing(subject, f"{subject.name}: ranked by tags", gallery, caption)
+    entries = examples.entries
+    if not (chosen := examples.choose(PAPERS_CONCEPTS, lambda one: "posterior" in entries[one], 3)):
+        return blank("No concept could be scored.")
+    rankings = [
+        Ranking(f"“{one}”", one, entries[one]["top_rows"], entries[one]["top_scores"]) for one in chosen
+    ]
+    caption = f"The pool images of {examples.name} that their tags rank highest, with their scores."
+    return _drawing(examples, "ranked by tags", rankings, caption)
 
 
-def ranked_by_detectors(
-    subject: Subject, concepts: list[str], evaluation: Path, describe: Describe
-) -> Drawing:
+def ranked_by_detectors(examples: Examples, ap: pd.DataFrame, labels: Labels) -> Drawing:
     """Figure 8."""
-    with Entries(evaluation) as stored:
-        selection = in_order(("uniform", *SELECTIONS), (label.partition("/")[0] for label in stored.keys))[0]
-        entries = {concept: stored[f"{selection}/{concept}"] for concept in concepts}
-    trained = {
-        concept: entry
-        for concept, entry in entries.items()
-        if entry["top_rows"].size and UNTRAINABLE.isdisjoint(entry["records"][0]["flags"].split())
-    }
-    if not (chosen := choose(trained, "top_rows", ("tree",))):
-        return blank(subject, "No detector has ranked a test image.")
-    entry = trained[chosen[0]]
-    rankings = zip(METHODS.values(), entry["top_rows"], entry["top_scores"], strict=True)
-    gallery = describe([(method, chosen[0], rows, scores) for method, rows, scores in rankings])
-    cell = entry["records"][0]
+    selection = in_order(["uniform", *labels.selections], examples.rankings)[0]
+    ranked = examples.rankings[selection]
+    own = where(ap, dataset=examples.dataset, selection=selection)
+    kernel = in_order(KERNELS, own["kernel"])[-1]
+    n = own["n"].min()
+    flags = where(own, n=n, kernel=kernel, seed=own["seed"].iloc[0]).groupby("concept")["flags"].first()
+
+    def is_ranked(concept: str) -> bool:
+        return UNTRAINABLE.isdisjoint(flags[concept].split()) and len(ranked[concept]["svm"][0]) > 0
+
+    if not (chosen := examples.choose(["tree"], is_ranked)):
+        return blank("No detector has ranked a test image.")
+    [concept] = chosen
+    methods = labelled(labels.methods, ranked[concept])
+    rankings = [Ranking(label, concept, *ranked[concept][method]) for method, label in methods.items()]
     caption = (
-        f"The test images of {subject.name} that each detector of “{chosen[0]}” ranks highest, with their "
-        f"scores. {SELECTIONS[selection]} selection, {KERNELS[cell['kernel']]} kernel, N = {cell['n']:,}."
+        f"The test images of {examples.name} that each detector of “{concept}” ranks highest, with their "
+        f"scores. {labels.selections[selection].text} selection, {KERNELS[kernel]} kernel, N = {n:,}."
     )
-    return _drawing(subject, f"{subject.name}: detectors of “{chosen[0]}”", gallery, caption)
+    return _drawing(examples, f"detectors of “{concept}”", rankings, caption)

@@ -5,51 +5,80 @@ import io
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from tagsvm.data.imageset import StoredImages
 from tagsvm.data.official.mirflickr import picture_bytes
 from tagsvm.data.pictures.decode import UnreadablePicture, open_picture, to_jpeg, to_upright_rgb
 from tagsvm.data.pictures.source import open_pictures
 from tagsvm.errors import InputError
+from tagsvm.method.text import stem_words
+from tagsvm.report.figures.examples import Examples, Pictures
 
 SIDE = 200  # pixels
 FLICKR_PAGE = "https://www.flickr.com/photo.gne?id={}"
 
-Card = dict[str, Any]  # id, score, tags, relevant (None if unlabelled), link, photo (a JPEG in base 64)
+# id, score, tags, matching (how many of the first tags are words of the concept), relevant (None if
+# unlabelled), link, photo (a JPEG in base 64)
+Card = dict[str, Any]
 
 
-def _thumbnails(source: list[str], ids: list[str], origin: str) -> dict[str, bytes]:
+class Ranking(NamedTuple):
+    label: str
+    concept: str
+    rows: Iterable[int]
+    scores: Iterable[float]
+
+
+def from_collection(folder: Path) -> Pictures:
     """A photo that is missing or unreadable is left out, and its tags stand in."""
-    found = {}
-    if source[0] == "pictures":
-        with suppress(InputError), open_pictures(Path(source[1])) as pictures:
+
+    def thumbnails(ids: list[str]) -> dict[str, bytes]:
+        found = {}
+        with suppress(InputError), open_pictures(folder) as pictures:
             for image in ids:
                 with suppress(InputError, UnreadablePicture):
                     found[image] = pictures.thumbnail(image, SIDE)
-    elif origin == "official":
-        for image, content in picture_bytes(Path(source[1]), ids).items():
+        return found
+
+    return thumbnails
+
+
+def from_mirflickr(data_dir: Path) -> Pictures:
+    """The photos in the official zip of MIRFLICKR-25K."""
+
+    def thumbnails(ids: list[str]) -> dict[str, bytes]:
+        found = {}
+        for image, content in picture_bytes(data_dir, ids).items():
             with suppress(OSError), open_picture(io.BytesIO(content)) as picture:
                 found[image] = to_jpeg(to_upright_rgb(picture, SIDE), SIDE)
-    return found
+        return found
+
+    return thumbnails
 
 
-def describe_rows(
-    images: Path,
-    dataset: str,
-    pictures: list[str] | None,
-    rankings: Iterable[tuple[str, str, Iterable[int], Iterable[float]]],
-) -> list[dict[str, Any]]:
-    """A `label` and `cards` for each ranking, which is a label, a concept, image rows and their scores."""
-    with StoredImages(images) as stored:
-        # Only NUS-WIDE's ids are Flickr's.
-        on_flickr = dataset == "nuswide" and stored.origin == "official"
+def _by_relevance(tags: list[str], record: dict[str, Any]) -> tuple[list[str], int]:
+    """The tags, led by the concept's name and then its other words; and how many those are."""
+    name = stem_words([record["concept"]])[0].strip()
+    words = {name, *record["words"].split(", ")}
+    stems = {tag: stem.strip() for tag, stem in zip(tags, stem_words(tags), strict=True)}
+    ordered = sorted(stems, key=lambda tag: (stems[tag] != name, stems[tag] not in words))
+    return ordered, sum(stem in words for stem in stems.values())
+
+
+def describe(examples: Examples, rankings: Iterable[Ranking]) -> list[dict[str, Any]]:
+    """A `label` and `cards` for each ranking."""
+    # Only NUS-WIDE's ids are Flickr's.
+    on_flickr = examples.dataset == "nuswide" and examples.origin == "official"
+    with StoredImages(examples.images) as stored:
 
         def card(concept: str, row: int, score: float) -> Card:
+            tags, matching = _by_relevance(stored.tags.words(row), examples.entries[concept]["records"][0])
             return {
                 "id": stored.ids[row],
                 "score": float(score),
-                "tags": stored.tags.words(row),
+                "tags": tags,
+                "matching": matching,
                 "relevant": bool(stored.truth(concept)[row]) if stored.is_labelled[row] else None,
                 "link": FLICKR_PAGE.format(stored.ids[row]) if on_flickr else None,
                 "photo": None,
@@ -60,7 +89,7 @@ def describe_rows(
             for label, concept, rows, scores in rankings
         ]
     cards = [one for line in gallery for one in line["cards"]]
-    photos = _thumbnails(pictures, [one["id"] for one in cards], stored.origin) if pictures else {}
+    photos = examples.pictures([one["id"] for one in cards]) if examples.pictures else {}
     for one in cards:
         if photo := photos.get(one["id"]):
             one["photo"] = base64.b64encode(photo).decode()

@@ -1,21 +1,21 @@
 """Tables IV to VII, and their layout for any other data set or N."""
 
 import math
-from pathlib import Path
 
 import pandas as pd
 
 from tagsvm.report import measures
-from tagsvm.report.names import KERNELS, METHODS, SELECTIONS, WEIGHTED, counted, dataset_name, in_order
-from tagsvm.report.paper import Scope, change_notes, counterpart
-from tagsvm.report.tables.files import write_tables
+from tagsvm.report.labels import Labels, labelled
+from tagsvm.report.names import KERNELS, TABLE_TITLES, counted, in_order
+from tagsvm.report.outputs import map_table_name
+from tagsvm.report.paper import Reproduced, change_notes, counterpart
+from tagsvm.report.records import name_of, origin_of, where
+from tagsvm.report.tables.files import Built, build
 from tagsvm.report.tables.model import Column, Number, Row, Table, with_best
-from tagsvm.study.job import Job
-from tagsvm.study.records import read_records
 
-_TITLES = {"table4": "Table IV", "table5": "Table V", "table6": "Table VI", "table7": "Table VII"}
 _ROW_LETTERS = {"linear": "A", "nonlinear": "B"}
-_PRINTED = [("svm", "map"), *((method, name) for method in WEIGHTED for name in ("map", "c", "d"))]
+# The order of a row in paper.yaml.
+_PRINTED = [("svm", "map"), *((method, name) for method in ("s_svm", "p_svm") for name in ("map", "c", "d"))]
 _MEASURES = [
     Column("MAP", 4),
     Column("C", 1, unit="%"),
@@ -24,57 +24,55 @@ _MEASURES = [
 ]
 
 
-def mean_size(ap: pd.DataFrame) -> Number:
-    """The real mean size of the training sets, over the concepts that have one."""
-    return Number(ap.loc[ap["size"] > 0, "size"].mean())
-
-
-def _cells(ap: pd.DataFrame, paper: list[float]) -> list[Number]:
-    by_seed, printed = measures.seed_measures(ap), dict(zip(_PRINTED, paper, strict=False))
+def _cells(ap: pd.DataFrame, weightings: list[str], paper: list[float]) -> list[Number]:
+    printed = dict(zip(_PRINTED, paper, strict=False))
     cells = {
         key: Number(values.mean(), printed.get(key, math.nan), values.std() if key[1] == "map" else math.nan)
-        for key, values in by_seed.items()
+        for key, values in measures.seed_measures(ap, weightings).items()
     }
-    maps = [(method, "map") for method in METHODS]
+    maps = [key for key in cells if key[1] == "map"]
     cells.update(zip(maps, with_best([cells[key] for key in maps]), strict=True))
-    return list(cells.values())
+    return [Number(measures.mean_size(ap)), *cells.values()]
 
 
-def map_table(name: str, ap: pd.DataFrame, scope: Scope) -> Table:
+def _caption(ap: pd.DataFrame) -> str:
+    start = f"{name_of(ap)}, N = {ap['n'].iloc[0]:,}"
+    if (measured := ap[ap["ap"].notna()]).empty:
+        return f"{start}: no MAP, since no test image is labelled with a concept."
+    seeds = ap["seed"].nunique()
+    return (
+        f"{start}: MAP over {counted(measured['concept'].nunique(), 'concept')}"
+        f"{f', mean of {seeds} seeds' if seeds > 1 else ''}. "
+        f"A constant ranking scores {measured['prior'].mean():.4f}."
+    )
+
+
+def map_table(ap: pd.DataFrame, labels: Labels, reproduced: Reproduced) -> Built:
     """`ap` holds one data set and one N."""
-    dataset, n, origin = ap["dataset"].iloc[0], int(ap["n"].iloc[0]), measures.origin_of(ap)
-    paper = counterpart(dataset, origin, scope).get("maps", {}).get(n, {})
+    dataset = ap["dataset"].iloc[0]
+    n = int(ap["n"].iloc[0])
+    paper = counterpart(dataset, origin_of(ap), reproduced).get("maps", {}).get(n, {})
+    weightings = labels.weightings(ap["method"])
     rows = []
-    for selection in in_order(SELECTIONS, ap["selection"]):
+    for selection, section in labelled(labels.selections, ap["selection"]).items():
         for kernel in in_order(KERNELS, ap["kernel"]):
-            own = ap[(ap["selection"] == selection) & (ap["kernel"] == kernel)]
+            own = where(ap, selection=selection, kernel=kernel)
             label = f"{_ROW_LETTERS[kernel]} {KERNELS[kernel]}"
-            cells = _cells(own, paper[selection][kernel] if paper else [])
-            rows.append(
-                Row([label, mean_size(own), *cells], origin, SELECTIONS[selection], measures.flagged(own))
-            )
+            cells = _cells(own, list(weightings), paper.get(selection, {}).get(kernel, []))
+            rows.append(Row([label, *cells], origin_of(ap), section, measures.flagged(own)))
     columns = [
         Column("Kernel"),
         Column("Size", 0),
         Column("MAP", 4, "SVM"),
-        *(column._replace(group=METHODS[method]) for method in WEIGHTED for column in _MEASURES),
+        *(column._replace(group=label) for label in weightings.values() for column in _MEASURES),
     ]
-    measured, seeds = ap[ap["ap"].notna()], ap["seed"].nunique()
-    caption = f"{dataset_name(dataset, origin)}, N = {n:,}: "
-    if measured.empty:
-        caption += "no MAP, since no test image is labelled with a concept."
-    else:
-        caption += f"MAP over {counted(measured['concept'].nunique(), 'concept')}"
-        caption += f", mean of {seeds} seeds" if seeds > 1 else ""
-        caption += f". A constant ranking scores {measured['prior'].mean():.4f}."
+    over_seeds = " Each is taken per seed, and s.d. is the MAP's spread over seeds."
     notes = [
         "Size: the real mean size of the training sets. C: the mean gain in a concept's AP over the SVM. "
         "Median: the median gain. D: the share of concepts that gain."
-        + (" Each is taken per seed, and s.d. is the MAP's spread over seeds." if seeds > 1 else ""),
-        *(change_notes(scope) if paper else []),
+        + (over_seeds if ap["seed"].nunique() > 1 else ""),
+        *(change_notes(reproduced[dataset]) if paper else []),
     ]
-    return Table(name, _TITLES.get(name, "Detectors"), caption, columns, rows, notes, "Selection")
-
-
-def run(job: Job, evaluations: list[Path], scope: Scope) -> None:
-    write_tables(job, [map_table(job.output.stem, read_records("ap", evaluations), scope)])
+    name = map_table_name(dataset, n)
+    title = TABLE_TITLES.get(name, "Detectors")
+    return build(Table(name, title, _caption(ap), columns, rows, notes, "Selection"))

@@ -1,20 +1,46 @@
-"""Writing tables under the names that a job promised."""
+"""Tables as result files, and as JSON for the page, so that each is built once."""
 
-from collections.abc import Iterable
-from pathlib import Path
+import json
+from dataclasses import asdict
+from typing import Any, NamedTuple
 
-from tagsvm.data.files import write_text
+from tagsvm.report.outputs import Files, table_files
 from tagsvm.report.tables.latex import as_latex
-from tagsvm.report.tables.model import Table
+from tagsvm.report.tables.model import Column, Number, Row, Table
 from tagsvm.report.tables.plain import as_csv, as_markdown
-from tagsvm.study.job import Job
 
-FORMS = {".csv": as_csv, ".md": as_markdown, ".tex": as_latex}
+FORMS = (as_csv, as_markdown, as_latex)  # in the order of `table_files`
 
 
-def write_tables(job: Job, tables: Iterable[Table]) -> None:
-    """Write each of the job's outputs that is a table."""
-    by_name = {table.name: table for table in tables}
-    for path in map(Path, job.outputs):
-        if path.suffix in FORMS:
-            write_text(path, FORMS[path.suffix](by_name[path.stem]))
+class Built(NamedTuple):
+    """`json` is for `read_tables`."""
+
+    files: Files
+    json: str
+
+
+def as_files(*tables: Table) -> Files:
+    return {
+        path: form(table).encode()
+        for table in tables
+        for path, form in zip(table_files(table.name), FORMS, strict=True)
+    }
+
+
+def build(*tables: Table) -> Built:
+    text = json.dumps([asdict(table) for table in tables], default=lambda scalar: scalar.item())
+    return Built(as_files(*tables), text)
+
+
+def _row(fields: dict[str, Any]) -> Row:
+    cells = [cell if isinstance(cell, str) else Number(*cell) for cell in fields["cells"]]
+    return Row(**fields | {"cells": cells})
+
+
+def _table(fields: dict[str, Any]) -> Table:
+    columns = [Column(*column) for column in fields["columns"]]
+    return Table(**fields | {"columns": columns, "rows": [_row(row) for row in fields["rows"]]})
+
+
+def read_tables(text: str) -> list[Table]:
+    return [_table(fields) for fields in json.loads(text)]

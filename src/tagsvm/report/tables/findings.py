@@ -1,88 +1,65 @@
-"""What the paper lacks: tests of the gains and claims, and how near its numbers this run comes."""
+"""The verdicts as tables, and how near the paper's numbers this run comes."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from statistics import median
 
-from tagsvm.report import measures
-from tagsvm.report.claims import RULE, Finding
-from tagsvm.report.names import KERNELS, METHODS, SELECTIONS, WEIGHTED, in_order
-from tagsvm.report.results import Results
-from tagsvm.report.statistics import FEWEST_CONCEPTS, LEVEL, Estimate, holm, paired
-from tagsvm.report.tables.model import Cell, Column, Number, Row, Table, numbers
+from tagsvm.report.claims.verdicts import RULE, Finding, Judged
+from tagsvm.report.statistics import Estimate
+from tagsvm.report.tables.estimates import estimate_cells, estimate_columns, estimate_note
+from tagsvm.report.tables.model import MISSING, Cell, Column, Number, Row, Table, numbers
 
 CLOSE = 10  # percent
 
-ESTIMATE_COLUMNS = [
-    *(Column(label, 4, signed=True) for label in ("Mean", "Low", "High")),
-    Column("p", 3, floor=0.001),
-]
-INTERVAL = "Low and High bound the 95% confidence interval over concepts, which is not corrected."
+
+def _findings(judged: Judged) -> Iterator[tuple[str, Finding]]:
+    for claim, published, controlled in judged.verdicts:
+        yield claim.key, published
+        if controlled:
+            yield f"{claim.key} (controlled)", controlled
 
 
-def estimate_cells(estimate: Estimate) -> list[Number]:
-    """Under `ESTIMATE_COLUMNS`."""
-    return [
-        Number(estimate.mean, best=bool(estimate.sign)),
-        *numbers([estimate.low, estimate.high, estimate.p]),
+def verdicts_table(datasets: list[Judged]) -> Table:
+    """Each verdict with its sentence."""
+    rows = [
+        Row([key, finding.verdict, finding.sentence], judged.origin, judged.name)
+        for judged in datasets
+        for key, finding in _findings(judged)
     ]
+    columns = [Column("Claim"), Column("Verdict"), Column("Finding")]
+    return Table("verdicts", "Verdicts", "What the study found of each claim.", columns, rows, [RULE])
 
 
-def _gain_rows(results: Results) -> list[Row]:
-    ap = results.ap
-    cells = {
-        (n, selection, kernel): ap[(ap["n"] == n) & (ap["selection"] == selection) & (ap["kernel"] == kernel)]
-        for n in sorted(set(ap["n"]))
-        for selection in in_order(SELECTIONS, ap["selection"])
-        for kernel in in_order(KERNELS, ap["kernel"])
-    }
-    means = [measures.by_method(own).groupby("concept").mean() for own in cells.values()]
-    estimates = iter(holm([paired(aps[method] - aps["svm"]) for aps in means for method in WEIGHTED]))
-    return [
+def brief_verdicts_table(datasets: list[Judged]) -> Table:
+    """For a terminal."""
+    rows = [
         Row(
-            [
-                f"{SELECTIONS[selection]}, {KERNELS[kernel]}",
-                *(cell for _ in WEIGHTED for cell in estimate_cells(next(estimates))),
-            ],
-            results.origin,
-            f"{results.name}, N = {n:,}",
-            measures.flagged(own),
+            [claim.statement, published.verdict, controlled.verdict if controlled else MISSING],
+            judged.origin,
+            judged.name,
         )
-        for (n, selection, kernel), own in cells.items()
+        for judged in datasets
+        for claim, published, controlled in judged.verdicts
     ]
+    columns = [Column("Claim"), Column("As in the paper"), Column("Controlled")]
+    return Table("verdicts", "Verdicts", "report.html gives the evidence.", columns, rows)
 
 
-def gains_table(datasets: Iterable[Results]) -> Table:
-    """Every gain of the MAP tables, with its interval and test."""
-    columns = [
-        Column("Training"),
-        *(one._replace(group=f"{METHODS[method]} − SVM") for method in WEIGHTED for one in ESTIMATE_COLUMNS),
-    ]
-    note = (
-        f"{INTERVAL} p is from a two-sided paired t-test, with Holm's correction over all gains of the data "
-        f"set; bold marks p < {LEVEL}. APs are first averaged over any seeds. A test needs at least "
-        f"{FEWEST_CONCEPTS} concepts."
-    )
-    rows = [row for results in datasets for row in _gain_rows(results)]
-    return Table("gains", "Gains", "The gain in MAP over the plain SVM.", columns, rows, [note])
-
-
-def claims_table(datasets: Iterable[tuple[Results, list[Finding]]]) -> Table:
+def claims_table(datasets: list[Judged]) -> Table:
     """A row for each comparison behind a verdict."""
     rows = []
-    for results, findings in datasets:
-        for finding in findings:
-            for label, estimate in (finding.estimates or {finding.reason: Estimate(0, math.nan)}).items():
-                cells: list[Cell] = [finding.claim.key, finding.verdict, label, Number(estimate.concepts)]
-                rows.append(Row([*cells, *estimate_cells(estimate)], results.origin, results.name))
+    for judged in datasets:
+        for key, finding in _findings(judged):
+            for label, estimate in (finding.estimates or {finding.sentence: Estimate(0, math.nan)}).items():
+                cells: list[Cell] = [key, finding.verdict, label, Number(estimate.concepts)]
+                rows.append(Row([*cells, *estimate_cells(estimate)], judged.origin, judged.name))
     columns = [
-        Column("Claim"),
-        Column("Verdict"),
-        Column("Comparison"),
+        *map(Column, ("Claim", "Verdict", "Comparison")),
         Column("Concepts", 0),
-        *ESTIMATE_COLUMNS,
+        *estimate_columns(),
     ]
-    return Table("claims", "Claims", "The comparisons behind each verdict.", columns, rows, [RULE, INTERVAL])
+    notes = [estimate_note("the verdict's comparisons")]
+    return Table("claims", "Claims", "The comparisons behind each verdict.", columns, rows, notes)
 
 
 def agreement_table(tables: Iterable[Table]) -> Table | None:

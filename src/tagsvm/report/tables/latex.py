@@ -75,8 +75,18 @@ def _row(table: Table, row: Row) -> list[str]:
         for column, cell in zip(table.columns, row.cells, strict=True)
     ]
     cells[0] += rf"\textsuperscript{{{row.marks}}}" if row.marks else ""
-    asides = [[rf"\quad\emph{{{label}}}", *map(escape, rest)] for label, *rest in table.aside_lines(row)]
-    return [_line(line) for line in (cells, *asides)]
+    below = [[rf"\quad\emph{{{label}}}", *map(escape, rest)] for label, *rest in table.annotation_lines(row)]
+    return [_line(line) for line in (cells, *below)]
+
+
+def _tabular(table: Table) -> list[str]:
+    lines = [rf"\begin{{tabular}}{{{_alignment(table)}}}", r"\toprule", *_header(table)]
+    for section, rows in table.sections():
+        lines.append(r"\midrule")
+        if section:
+            lines.append(rf"\multicolumn{{{len(table.columns)}}}{{l}}{{\emph{{{escape(section)}}}}} \\")
+        lines += [line for row in rows for line in _row(table, row)]
+    return [*lines, r"\bottomrule", r"\end{tabular}", r"\par\smallskip"]
 
 
 def as_latex(table: Table) -> str:
@@ -86,15 +96,8 @@ def as_latex(table: Table) -> str:
         r"\begin{table}[htbp]\setlength{\belowcaptionskip}{4pt}",
         rf"\caption{{({escape(table.title)}) {escape(table.caption)}{warning}}}",
         r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-        rf"\begin{{tabular}}{{{_alignment(table)}}}",
-        r"\toprule",
-        *_header(table),
+        *(line for block in table.blocks() for line in _tabular(block)),
+        r"\raggedright",
+        *(escape(note) + r"\par" for note in table.footnotes()),
     ]
-    for section, rows in table.sections():
-        lines.append(r"\midrule")
-        if section:
-            lines.append(rf"\multicolumn{{{len(table.columns)}}}{{l}}{{\emph{{{escape(section)}}}}} \\")
-        lines += [line for row in rows for line in _row(table, row)]
-    lines += [r"\bottomrule", r"\end{tabular}", r"\par\smallskip\raggedright"]
-    lines += [escape(note) + r"\par" for note in table.footnotes()]
     return "\n".join([*lines, r"\end{table}", ""])

@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby
 from string import ascii_lowercase
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from tagsvm.method.flags import MEANINGS, Flag
 from tagsvm.report.names import GENERATED
 
 MISSING = "–"
 NAMED_CONCEPTS = 8
+PAGE_COLUMNS = 12  # as many as fit across a printed page
 
 _LETTERS = dict(zip(Flag, ascii_lowercase, strict=False))
 
@@ -32,7 +33,7 @@ class Number(NamedTuple):
 Cell = str | Number
 
 # What may stand beside a value: the attribute of `Number`, and its label.
-ASIDES = {"sd": "s.d.", "paper": "paper", "difference": "difference"}
+ANNOTATIONS = {"sd": "s.d.", "paper": "paper", "difference": "difference"}
 
 
 class Column(NamedTuple):
@@ -56,8 +57,8 @@ class Column(NamedTuple):
     def text(self, cell: Cell) -> str:
         return cell if isinstance(cell, str) else self.show(cell.value)
 
-    def aside(self, cell: Cell, name: str) -> str:
-        """One of `ASIDES`; empty where the cell has none."""
+    def annotation(self, cell: Cell, name: str) -> str:
+        """One of `ANNOTATIONS`; empty where the cell has none."""
         if isinstance(cell, str) or math.isnan(value := getattr(cell, name)):
             return ""
         return self.show(value, signed=name == "difference")
@@ -102,10 +103,33 @@ class Table:
         groups = [(name, len(list(run))) for name, run in groupby(column.group for column in self.columns)]
         return groups if any(name for name, _ in groups) else []
 
-    def aside_lines(self, row: Row) -> Iterator[list[str]]:
+    def blocks(self) -> list[Self]:
+        """The table, cut into as many as fit across a page. Each starts with the first column."""
+        runs = groupby(range(1, len(self.columns)), lambda index: self.columns[index].group)
+        blocks = [[0]]
+        for _, run in runs:
+            indices = list(run)
+            # A group of columns stays together if it can.
+            for start in range(0, len(indices), PAGE_COLUMNS - 1):
+                together = indices[start : start + PAGE_COLUMNS - 1]
+                if len(blocks[-1]) + len(together) > PAGE_COLUMNS:
+                    blocks.append([0])
+                blocks[-1] += together
+        return [
+            replace(
+                self,
+                columns=[self.columns[index] for index in block],
+                rows=[replace(row, cells=[row.cells[index] for index in block]) for row in self.rows],
+            )
+            for block in blocks
+        ]
+
+    def annotation_lines(self, row: Row) -> Iterator[list[str]]:
         """The lines under a row, each labelled in the first column."""
-        for name, label in ASIDES.items():
-            texts = [column.aside(cell, name) for column, cell in zip(self.columns, row.cells, strict=True)]
+        for name, label in ANNOTATIONS.items():
+            texts = [
+                column.annotation(cell, name) for column, cell in zip(self.columns, row.cells, strict=True)
+            ]
             if any(texts):
                 yield [label, *texts[1:]]
 
@@ -128,5 +152,5 @@ def numbers(values: Iterable[float], paper: Sequence[float] | None = None) -> li
 
 def with_best(cells: Sequence[Number]) -> list[Number]:
     """Marks the highest value, unless all are equal."""
-    values = [cell.value for cell in cells]
+    values = [cell.value for cell in cells if not math.isnan(cell.value)] or [math.nan]
     return [cell._replace(best=cell.value == max(values) > min(values)) for cell in cells]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 
 from tagsvm.data.spreadsheet import write_csv
 from tagsvm.report.names import printable
-from tagsvm.report.tables.model import ASIDES, Cell, Column, Row, Table
+from tagsvm.report.tables.model import ANNOTATIONS, Cell, Column, Row, Table
 
 TEXT_WIDTH = 100
 
@@ -28,10 +28,12 @@ def as_csv(table: Table) -> str:
     fields = [
         (index, part)
         for index in range(len(table.columns))
-        for part in ("value", *ASIDES)
+        for part in ("value", *ANNOTATIONS)
         if part == "value" or any(_field(row.cells[index], part) for row in table.rows)
     ]
-    header = [f"{_heading(table.columns[index])} {ASIDES.get(part, '')}".strip() for index, part in fields]
+    header = [
+        f"{_heading(table.columns[index])} {ANNOTATIONS.get(part, '')}".strip() for index, part in fields
+    ]
     rows = [
         [
             row.section,
@@ -56,7 +58,7 @@ def _lines(table: Table, row: Row, escape: Callable[[str], str], strong: str) ->
         for column, cell in zip(table.columns, row.cells, strict=True)
     ]
     yield [texts[0] + escape(f" [{row.marks}]" if row.marks else ""), *texts[1:]]
-    for label, *values in table.aside_lines(row):
+    for label, *values in table.annotation_lines(row):
         yield [f"  ({label})", *values]
 
 
@@ -81,9 +83,12 @@ def as_markdown(table: Table) -> str:
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def as_text(table: Table) -> str:
-    """For a terminal."""
-    header = [column.label for column in table.columns]
+def _wrapped(text: str) -> list[str]:
+    return textwrap.wrap(printable(text), TEXT_WIDTH)
+
+
+def _aligned_lines(table: Table) -> list[str]:
+    header = [printable(column.label) for column in table.columns]
     sections = [
         (section, [line for row in rows for line in _lines(table, row, printable, "{}")])
         for section, rows in table.sections()
@@ -95,16 +100,21 @@ def as_text(table: Table) -> str:
         cells = zip(table.columns, line, widths, strict=True)
         return "  ".join(text.ljust(w) if one.digits is None else text.rjust(w) for one, text, w in cells)
 
-    def wrapped(text: str) -> list[str]:
-        return textwrap.wrap(printable(text), TEXT_WIDTH)
-
     remaining = iter(widths)
     spans = [(name, sum(next(remaining) + 2 for _ in range(count)) - 2) for name, count in table.groups()]
-    out = [*wrapped(f"{table.title}. {table.caption}"), *wrapped(table.warning), ""]
-    if spans:
-        out.append("  ".join(f" {name} ".center(w, "-") if name else " " * w for name, w in spans))
-    out.append(aligned(header))
+    out = ["  ".join(f" {printable(name)} ".center(w, "-") if name else " " * w for name, w in spans)]
+    out = [*filter(None, out), aligned(header)]
     for section, lines in sections:
-        out += [*wrapped(section), *map(aligned, lines)]
-    out += ["", *(line for note in table.footnotes() for line in wrapped(note))]
-    return "\n".join(line.rstrip() for line in out) + "\n"
+        out += [*_wrapped(section), *map(aligned, lines)]
+    return [*out, ""]
+
+
+def for_terminal(table: Table) -> str:
+    lines = [
+        *_wrapped(f"{table.title}. {table.caption}"),
+        *_wrapped(table.warning),
+        "",
+        *(line for block in table.blocks() for line in _aligned_lines(block)),
+        *(line for note in table.footnotes() for line in _wrapped(note)),
+    ]
+    return "\n".join(line.rstrip() for line in lines) + "\n"

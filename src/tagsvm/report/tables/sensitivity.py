@@ -1,79 +1,89 @@
-"""Rule `write_sensitivity`: what each open choice of the paper does to the results."""
+"""What each choice that the paper leaves open does to the results."""
 
-from collections.abc import Iterator
-from typing import Any
+import math
+from collections.abc import Iterable, Iterator
 
 import pandas as pd
 
 from tagsvm.report import measures
-from tagsvm.report.names import FAMILIES, METHODS, SELECTIONS, SIDES, WEIGHTED, dataset_name
-from tagsvm.report.tables.detectors import mean_size
-from tagsvm.report.tables.files import write_tables
-from tagsvm.report.tables.model import Cell, Column, Number, Row, Table, numbers
+from tagsvm.report.labels import Labels, labelled
+from tagsvm.report.names import FAMILIES, SIDES
+from tagsvm.report.records import by_dataset, name_of, origin_of, where
+from tagsvm.report.tables.files import Built, build
+from tagsvm.report.tables.model import Column, Row, Table, numbers
 from tagsvm.report.tables.tags import THRESHOLD_COLUMNS
-from tagsvm.study.job import Job
-from tagsvm.study.records import read_records
 
 AS_SET = "as set"
 
-Run = dict[str, Any]  # one data set's files under one choice: `ranking`, `diagnostics` and `evaluations`
 
-
-def _reached(ap: pd.DataFrame, choice: str) -> pd.DataFrame:
+def _reached(ap: pd.DataFrame, choice: str, labels: Labels) -> pd.DataFrame:
     """The records that the choice can change."""
     section = choice.partition(".")[0]
-    if section in SELECTIONS:
-        ap = ap[ap["selection"] == section]
-    elif section == "svm":
-        ap = ap[ap["kernel"] == "nonlinear"]
-    return ap
+    if section in labels.selections:
+        return where(ap, selection=section)
+    return where(ap, kernel="nonlinear") if section == "svm" else ap
 
 
-def _map_rows(dataset: str, runs: dict[str, Run], similarity: str) -> Iterator[Row]:
-    def tag_map(run: Run) -> float:
-        return measures.tag_aps(read_records("tag_ap", [run["ranking"]]))[similarity].mean()
+def _changes(before: pd.DataFrame, after: pd.DataFrame, methods: list[str]) -> list[float]:
+    """Each method's change in MAP, the largest in one cell, and the gain of the weights before and after."""
+    if after["ap"].isna().all():
+        return [math.nan] * (len(methods) + 3)
+    old, new = (measures.by_method(ap).groupby(["selection", "kernel"]).mean() for ap in (before, after))
+    changes = (new - old)[methods]
+    gains = [(maps.filter(["s_svm", "p_svm"]).mean(axis=1) - maps["svm"]).mean() for maps in (old, new)]
+    return [*changes.mean(), max(changes.to_numpy().flat, key=abs), *gains]
 
-    def maps(ap: pd.DataFrame) -> pd.DataFrame:
-        return measures.by_method(ap).groupby(["selection", "kernel"]).mean()
 
-    base = runs[AS_SET]
-    origin = measures.origin_of(read_records("concepts", [base["diagnostics"]]))
-    base_ap, base_tag_map = read_records("ap", base["evaluations"]), tag_map(base)
-    for choice, run in runs.items():
-        if (run["ranking"], run["evaluations"]) == (base["ranking"], base["evaluations"]):
+def _map_rows(
+    ap: pd.DataFrame, tag_ap: pd.DataFrame, methods: list[str], labels: Labels, similarity: str
+) -> Iterator[Row]:
+    """The rows of one data set."""
+    tag_maps = {
+        str(choice): measures.tag_aps(own)[similarity].mean()
+        for choice, own in tag_ap.groupby("choice", sort=False)
+    }
+    for choice, tag_map in tag_maps.items():
+        # Without detectors, only the relevance can change a MAP.
+        section = choice.partition(".")[0]
+        if section in (AS_SET, "diagnostics") or (ap.empty and section != "relevance"):
             continue
-        ap = _reached(read_records("ap", run["evaluations"]), choice)
-        values = [float("nan")] * (len(METHODS) + 3)
-        if ap["ap"].notna().any():
-            before, after = maps(_reached(base_ap, choice)), maps(ap)
-            changes = after - before
-            gains = [(one[list(WEIGHTED)].mean(axis=1) - one["svm"]).mean() for one in (before, after)]
-            values = [*changes.mean(), max(changes.to_numpy().flat, key=abs), *gains]
-        cells: list[Cell] = [choice, mean_size(ap), Number(tag_map(run) - base_tag_map), *numbers(values)]
-        yield Row(cells, origin, dataset_name(dataset, origin), measures.flagged(ap))
+        before, after = (_reached(where(ap, choice=one), choice, labels) for one in (AS_SET, choice))
+        values = [measures.mean_size(after), tag_map - tag_maps[AS_SET], *_changes(before, after, methods)]
+        yield Row([choice, *numbers(values)], origin_of(tag_ap), name_of(tag_ap), measures.flagged(after))
 
 
-def _diagnostic_rows(dataset: str, runs: dict[str, Run]) -> Iterator[Row]:
-    for choice, run in runs.items():
-        if choice == AS_SET or choice.startswith("diagnostics."):
-            concepts = read_records("concepts", [run["diagnostics"]])
-            origin = measures.origin_of(concepts)
-            fits = [measures.divergences(concepts, side).mean() for side in SIDES]
-            values = [
-                *(value for side in fits for value in side),
-                *measures.threshold_statistics(concepts)[2:4],
-            ]
-            label = choice.removeprefix("diagnostics.")
-            yield Row(
-                [label, *numbers(values)], origin, dataset_name(dataset, origin), measures.flagged(concepts)
-            )
+def diagnostics_table(
+    name: str, title: str, heading: str, variants: Iterable[tuple[str, pd.DataFrame]]
+) -> Table:
+    """A row for each label, which comes with one data set's records of concepts."""
+    rows = []
+    for label, concepts in variants:
+        fits = [value for side in SIDES for value in measures.divergences(concepts, side).mean()]
+        cells = numbers([*fits, *measures.threshold_statistics(concepts)[2:4]])
+        rows.append(Row([label, *cells], origin_of(concepts), name_of(concepts), measures.flagged(concepts)))
+    columns = [
+        Column(heading),
+        *(Column(one, 4, f"Divergence, {side}") for side in SIDES.values() for one in FAMILIES.values()),
+        *THRESHOLD_COLUMNS[2:4],
+    ]
+    caption = "Table III's divergences and section 4.3's shift over the range of λ, under other choices."
+    return Table(name, title, caption, columns, rows)
 
 
-def sensitivity_tables(runs: dict[str, dict[str, Run]], similarity: str) -> list[Table]:
-    """`runs` go by data set, then by choice."""
-    changes = [
-        *(Column("Choice"), Column("Size", 0)),
-        *(Column(label, 4, "Change in MAP", signed=True) for label in ("Tags", *METHODS.values(), "Largest")),
+def sensitivity_tables(
+    ap: pd.DataFrame, tag_ap: pd.DataFrame, concepts: pd.DataFrame, labels: Labels, similarity: str
+) -> Built:
+    """The records have a column `choice`: "as set", or one change such as "uniform.bins = 10"."""
+    methods = labelled(labels.methods, ap["method"])
+    rows = [
+        row
+        for dataset, own in by_dataset(tag_ap).items()
+        for row in _map_rows(where(ap, dataset=dataset), own, list(methods), labels, similarity)
+    ]
+    columns = [
+        Column("Choice"),
+        Column("Size", 0),
+        *(Column(label, 4, "Change in MAP", signed=True) for label in ("Tags", *methods.values(), "Largest")),
         *(Column(label, 4, "Gain of weights", signed=True) for label in ("Before", "After")),
     ]
     notes = [
@@ -82,33 +92,14 @@ def sensitivity_tables(runs: dict[str, dict[str, Run]], similarity: str) -> list
         "Size: the real mean size of those training sets. Tags: the ranking by tags alone. Largest: the "
         "largest change in one cell. Gain of weights: the mean MAP of s-SVM and p-SVM, less the SVM's.",
     ]
-    diagnostics = [
-        Column("Choice"),
-        *(
-            Column(family, 4, f"Divergence, {side}")
-            for side in SIDES.values()
-            for family in FAMILIES.values()
-        ),
-        *THRESHOLD_COLUMNS[2:4],
+    caption = "The change in MAP under other readings of the paper."
+    diagnosed = [
+        (choice.removeprefix("diagnostics."), where(own, choice=choice))
+        for own in by_dataset(concepts).values()
+        for choice in own["choice"].unique()
+        if choice == AS_SET or choice.startswith("diagnostics.")
     ]
-    return [
-        Table(
-            "sensitivity",
-            "Sensitivity",
-            "The change in MAP under other readings of the paper.",
-            changes,
-            [row for dataset, own in runs.items() for row in _map_rows(dataset, own, similarity)],
-            notes,
-        ),
-        Table(
-            "sensitivity_diagnostics",
-            "Sensitivity of the diagnostics",
-            "Table III's divergences and section 4.3's shift over the range of λ, under other choices.",
-            diagnostics,
-            [row for dataset, own in runs.items() for row in _diagnostic_rows(dataset, own)],
-        ),
-    ]
-
-
-def run(job: Job, runs: dict[str, dict[str, Run]], similarity: str) -> None:
-    write_tables(job, sensitivity_tables(runs, similarity))
+    return build(
+        Table("sensitivity", "Sensitivity", caption, columns, rows, notes),
+        diagnostics_table("sensitivity_diagnostics", "Sensitivity of the diagnostics", "Choice", diagnosed),
+    )

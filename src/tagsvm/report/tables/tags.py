@@ -1,18 +1,18 @@
 """Tables I to III and section 4.3's statistics: what tags alone can show."""
 
+import math
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
 
 from tagsvm.report import measures
-from tagsvm.report.names import FAMILIES, METRICS, SIDES, counted, dataset_name
-from tagsvm.report.paper import Scope, change_notes, counterpart, printed
-from tagsvm.report.tables.files import write_tables
+from tagsvm.report.labels import Labels, labelled
+from tagsvm.report.names import FAMILIES, SIDES, counted
+from tagsvm.report.paper import Reproduced, change_notes, counterpart, printed
+from tagsvm.report.records import by_dataset, name_of, origin_of
+from tagsvm.report.tables.files import Built, build
 from tagsvm.report.tables.model import MISSING, Column, Number, Row, Table, numbers, with_best
-from tagsvm.study.job import Job
-from tagsvm.study.records import read_records
 
 THRESHOLD_COLUMNS = [
     *(
@@ -34,11 +34,11 @@ class _Part(NamedTuple):
     notes: list[str]
 
 
-def _parts(records: pd.DataFrame, scopes: dict[str, Scope]) -> Iterator[_Part]:
-    for dataset, own in records.groupby("dataset", sort=False):
-        origin, scope = measures.origin_of(own), scopes[dataset]
-        paper = counterpart(dataset, origin, scope)
-        yield _Part(dataset_name(dataset, origin), origin, own, paper, change_notes(scope) if paper else [])
+def _parts(records: pd.DataFrame, reproduced: Reproduced) -> Iterator[_Part]:
+    for dataset, own in by_dataset(records).items():
+        paper = counterpart(dataset, origin_of(own), reproduced)
+        notes = change_notes(reproduced[dataset]) if paper else []
+        yield _Part(name_of(own), origin_of(own), own, paper, notes)
 
 
 def _measured(parts: list[_Part], column: str) -> tuple[list[_Part], list[str]]:
@@ -52,12 +52,14 @@ def _measured(parts: list[_Part], column: str) -> tuple[list[_Part], list[str]]:
     return kept or parts, notes
 
 
-def words_table(concepts: pd.DataFrame, scopes: dict[str, Scope]) -> Table:
+def words_table(concepts: pd.DataFrame, reproduced: Reproduced) -> Table:
     """Table I, for the paper's concept or each data set's first."""
-    rows, example = [], printed()["nuswide"]["words"]["concept"]
-    for part in _parts(concepts, scopes):
+    rows = []
+    example = printed()["nuswide"]["words"]["concept"]
+    for part in _parts(concepts, reproduced):
         shown = part.records.sort_values("concept", key=lambda names: names != example, kind="stable")[:1]
-        one, paper = shown.iloc[0], part.paper.get("words")
+        one = shown.iloc[0]
+        paper = part.paper.get("words")
         lines = {"Concept word": one["concept"], "Concept terms": one["terms"]}
         lines |= {"Concept terms, paper": ", ".join(paper["terms"])} if paper else {}
         lines["Concept words W"] = one["words"] or MISSING
@@ -71,12 +73,15 @@ def words_table(concepts: pd.DataFrame, scopes: dict[str, Scope]) -> Table:
     return Table("table1", "Table I", caption, [Column("Item"), Column("Words")], rows)
 
 
-def ranking_table(tag_ap: pd.DataFrame, scopes: dict[str, Scope]) -> Table:
+def ranking_table(tag_ap: pd.DataFrame, labels: Labels, reproduced: Reproduced) -> Table:
     """Table II."""
-    rows, notes = [], list[str]()
-    for part in _parts(tag_ap, scopes):
-        records, notes = part.records, notes + part.notes
-        maps = records.groupby("metric").mean(numeric_only=True).reindex(list(METRICS))
+    metrics = labelled(labels.metrics, tag_ap["metric"])
+    rows = []
+    notes = []
+    for part in _parts(tag_ap, reproduced):
+        records = part.records
+        notes += part.notes
+        maps = records.groupby("metric").mean(numeric_only=True).reindex(list(metrics))
         in_pool = records["ap"].notna().any()
         sets = {"": "Development set"} if in_pool else {}
         if not in_pool or not records["prior"].equals(records["prior_all"]):
@@ -89,27 +94,30 @@ def ranking_table(tag_ap: pd.DataFrame, scopes: dict[str, Scope]) -> Table:
             section = f"{part.label}, {images.lower()}: {counted(measured['concept'].nunique(), 'concept')}"
             baselines = numbers(maps[f"{name}{suffix}"].iloc[0] for name in ("ap_name", "prior"))
             for equation, column in (("Equation 17", "ap"), ("Equation 14", "ap_eq14")):
-                paper = part.paper.get("tag_map") if f"{column}{suffix}" == "ap" else None
-                cells = numbers(maps[f"{column}{suffix}"], paper and [paper[metric] for metric in METRICS])
+                paper = part.paper.get("tag_map", {}) if f"{column}{suffix}" == "ap" else {}
+                cells = numbers(maps[f"{column}{suffix}"], [paper.get(name, math.nan) for name in metrics])
                 rows.append(Row([equation, *with_best(cells), *baselines], part.origin, section, flags))
     columns = [
         Column("Relevance"),
-        *(Column(label, 4, "Similarity") for label in METRICS.values()),
+        *(Column(label, 4, "Similarity") for label in metrics.values()),
         *(Column(label, 4, "Baseline") for label in ("Name", "Prior")),
     ]
-    notes.append("Name ranks by whether the concept's name is a tag. Prior is the MAP of a constant ranking.")
+    notes.append(
+        "Name ranks by whether the concept's name is a tag. Prior is the mean share of images that show a "
+        "concept, which is the MAP of a constant ranking. The development set is the pool."
+    )
     return Table("table2", "Table II", "MAP of the ranking by tags alone.", columns, rows, notes)
 
 
-def fits_table(concepts: pd.DataFrame, scopes: dict[str, Scope]) -> Table:
+def fits_table(concepts: pd.DataFrame, reproduced: Reproduced) -> Table:
     """Table III."""
-    parts, notes = _measured(list(_parts(concepts, scopes)), "js_relevant_gaussian")
+    parts, notes = _measured(list(_parts(concepts, reproduced)), "js_relevant_gaussian")
     rows = []
     for part in parts:
         sides = [measures.divergences(part.records, side) for side in SIDES]
         flags = measures.flagged(part.records)
         for family, label in FAMILIES.items():
-            votes = [(one.idxmin(axis=1) == family).sum() if len(one) else float("nan") for one in sides]
+            votes = [(one.idxmin(axis=1) == family).sum() if len(one) else math.nan for one in sides]
             cells = numbers(
                 [*(one[family].mean() for one in sides), *votes], part.paper.get("fits", {}).get(family)
             )
@@ -127,9 +135,9 @@ def fits_table(concepts: pd.DataFrame, scopes: dict[str, Scope]) -> Table:
     return Table("table3", "Table III", caption, columns, rows, notes)
 
 
-def thresholds_table(concepts: pd.DataFrame, scopes: dict[str, Scope]) -> Table:
+def thresholds_table(concepts: pd.DataFrame, reproduced: Reproduced) -> Table:
     """Section 4.3's five statistics."""
-    parts, notes = _measured(list(_parts(concepts, scopes)), "lambda_a")
+    parts, notes = _measured(list(_parts(concepts, reproduced)), "lambda_a")
     rows = [
         Row(
             [
@@ -151,16 +159,10 @@ def thresholds_table(concepts: pd.DataFrame, scopes: dict[str, Scope]) -> Table:
     return Table("thresholds", "Section 4.3", caption, columns, rows, notes)
 
 
-def tag_tables(tag_ap: pd.DataFrame, concepts: pd.DataFrame, scopes: dict[str, Scope]) -> list[Table]:
-    return [
-        words_table(concepts, scopes),
-        ranking_table(tag_ap, scopes),
-        fits_table(concepts, scopes),
-        thresholds_table(concepts, scopes),
-    ]
-
-
-def run(job: Job, rankings: list[Path], diagnostics: list[Path], scopes: dict[str, Scope]) -> None:
-    write_tables(
-        job, tag_tables(read_records("tag_ap", rankings), read_records("concepts", diagnostics), scopes)
+def tag_tables(tag_ap: pd.DataFrame, concepts: pd.DataFrame, labels: Labels, reproduced: Reproduced) -> Built:
+    return build(
+        words_table(concepts, reproduced),
+        ranking_table(tag_ap, labels, reproduced),
+        fits_table(concepts, reproduced),
+        thresholds_table(concepts, reproduced),
     )

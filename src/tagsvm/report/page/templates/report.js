@@ -5,6 +5,11 @@ for (const table of document.querySelectorAll("table.sortable")) {
   headings.forEach((heading, column) => {
     const numeric = heading.classList.contains("number");
     const orders = numeric ? ["descending", "ascending", null] : ["ascending", "descending", null];
+    heading.addEventListener("keydown", (event) => {
+      if (event.key !== "Enter" && event.key !== " ") return;
+      event.preventDefault();
+      heading.click();
+    });
     heading.addEventListener("click", () => {
       const order = orders[(orders.indexOf(heading.getAttribute("aria-sort")) + 1) % orders.length];
       const sign = order === "ascending" ? 1 : -1;
@@ -19,3 +24,21 @@ for (const table of document.querySelectorAll("table.sortable")) {
     });
   });
 }
+
+// A table or chart that is wider than its frame says so, and fades out where it goes on.
+for (const box of document.querySelectorAll(".scroll")) {
+  const mark = () => {
+    const hidden = box.scrollWidth - box.clientWidth;
+    box.parentElement.classList.toggle("wide", hidden > 1);
+    box.classList.toggle("goes-on", hidden - box.scrollLeft > 1);
+  };
+  new ResizeObserver(mark).observe(box);
+  box.addEventListener("scroll", mark);
+}
+
+// Paper cannot be unfolded.
+addEventListener("beforeprint", () => {
+  const closed = document.querySelectorAll("details:not([open])");
+  closed.forEach((one) => (one.open = true));
+  addEventListener("afterprint", () => closed.forEach((one) => (one.open = false)), { once: true });
+});
