@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from tagsvm.data.collection import layout
+from tagsvm.data.collection.stored import feature_columns, read_stored_feature
 from tagsvm.errors import InputError
 from tests.features import load_feature
 
@@ -89,6 +90,50 @@ def test_bad_csv(folder, text, message):
     (folder / "features/f.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         load_feature(folder, "f", ["a", "b"])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,b,a\np,2,1\n",
+        "B;ID;extra;A;\n2;p;9;1;\n",
+        "My features\nphoto,b,a\np,2,1\n",
+        ",b,a\np,2,1\n",
+        '"b","a"\n"p",2,1\n',
+        ",id,b,a\n0,p,2,1\n",
+        "p,1,2\n",
+        "My features,,\np,1,2\n",
+    ],
+)
+def test_named_columns_are_matched_by_name_and_others_by_position(folder, text):
+    (folder / "features/f.csv").write_text(text)
+    assert read_stored_feature(folder / "features/f.csv", ["p"], ["a", "b"]).tolist() == [[1, 2]]
+
+
+def test_an_npz_may_name_its_columns(folder):
+    path = folder / "features/f.npz"
+    np.savez(path, id=["p"], values=[[2, 1]], columns=["B", "a"])
+    assert feature_columns(path) == ("b", "a")
+    assert read_stored_feature(path, ["p"]).tolist() == [[2, 1]]
+    assert read_stored_feature(path, ["p"], ["a", "b"]).tolist() == [[1, 2]]
+    with pytest.raises(InputError, match="no column 'c'"):
+        read_stored_feature(path, ["p"], ["a", "c"])
+
+
+def test_the_rows_of_an_npy_follow_images_csv(folder):
+    (folder / "images.csv").write_text("id,tags\nb,\n\na,\nc,\n")
+    np.save(folder / "features/f.npy", [[2], [1], [3]])
+    assert load_feature(folder, "f", ["a", "b"]).values.tolist() == [[1], [2]]
+    assert folder / "images.csv" in layout.feature_files(folder, ["f"])
+    np.save(folder / "features/f.npy", [[2], [1]])
+    with pytest.raises(InputError, match=r"each of the 3 rows of images\.csv"):
+        load_feature(folder, "f", ["a", "b"])
+
+
+def test_any_other_file_is_named_once(folder, caplog):
+    touch(folder, "features/vgg.mat", "features/.DS_Store")
+    assert layout.stored_features(folder) == layout.stored_features(folder) == {}
+    assert [message.split()[0] for message in caplog.messages] == [str(folder / "features/vgg.mat")]
 
 
 def test_an_unknown_name_gets_the_nearest(folder):

@@ -1,5 +1,6 @@
 """What every reader delivers, whatever the data set, and its prepared HDF5 form."""
 
+import re
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ class ImageSet:
     labels: WordSets  # true concepts, for evaluation only
     is_labelled: np.ndarray  # where a missing label means "not this concept"
     origin: Origin
+    concepts: tuple[str, ...] = ()  # the names, in folded case, that the reader has matched labels with
+    partly_labelled: tuple[str, ...] = ()  # the splits whose empty labels look like unfinished work
 
 
 def write_images(path: Path, images: ImageSet) -> None:
@@ -36,6 +39,8 @@ def write_images(path: Path, images: ImageSet) -> None:
         storage.write_word_sets(file, "tags", images.tags)
         storage.write_word_sets(file, "labels", images.labels)
         file["is_test"], file["is_labelled"] = images.is_test, images.is_labelled
+        storage.write_strings(file, "concepts", images.concepts)
+        storage.write_strings(file, "partly_labelled", images.partly_labelled)
         file.attrs["origin"] = images.origin
 
 
@@ -60,17 +65,30 @@ class StoredImages(ExitStack):
 
     @cached_property
     def labels(self) -> WordSets:
-        labels = storage.read_word_sets(self._file, "labels")
-        return labels.rename(lambda names: [_label_key(name) for name in names])
+        return storage.read_word_sets(self._file, "labels")
+
+    @cached_property
+    def concepts(self) -> tuple[str, ...]:
+        return tuple(storage.read_strings(self._file, "concepts"))
+
+    @cached_property
+    def partly_labelled(self) -> tuple[str, ...]:
+        return tuple(storage.read_strings(self._file, "partly_labelled"))
 
     def truth(self, concept: str) -> np.ndarray:
         """A mask of the images labelled with a concept. `hot_dog` is a label of "Hot dog"."""
-        return self.labels.holding([_label_key(concept)])
+        name = concept.casefold()
+        if name in self.concepts:
+            return self.labels.holding([name])
+        return self.labels.holding(
+            label for label in self.labels.vocabulary if label_key(label) == label_key(name)
+        )
 
 
-def _label_key(name: str) -> str:
-    # Collections fold the case of their labels, which also changes ß and a final ς.
-    return run_together(name.casefold())
+def label_key(name: str) -> str:
+    """What the spellings of a label share. Signs at its end count: C, C# and C++ are three labels."""
+    signs = re.search(r"""([-+#*]*)[\s'".)\]]*$""", name)
+    return run_together(name.casefold()) + (signs[1] if signs else "") or name
 
 
 def _feature_key(name: str) -> str:
@@ -82,10 +100,9 @@ def write_features(
 ) -> None:
     """Store features that arrive as (name, next rows) blocks, each feature in row order.
 
-    `present` is false for the images whose picture could not be read.
+    `present` is false for the images whose picture could not be read. `blocks` may still change it.
     """
     with storage.create_stored(path, "features") as file:
-        file["present"] = np.ones(n_images, bool) if present is None else present
         filled: dict[str, int] = {}
         for name, block in blocks:
             values = file.require_dataset(_feature_key(name), (n_images, block.shape[1]), np.float32)
@@ -94,6 +111,7 @@ def write_features(
             values[start : filled[name]] = block
         if short := [name for name, count in filled.items() if count != n_images]:
             raise ValueError(f"The reader delivered too few rows of {', '.join(short)}.")
+        file["present"] = np.ones(n_images, bool) if present is None else present
 
 
 def map_feature(path: Path, name: str) -> np.ndarray:

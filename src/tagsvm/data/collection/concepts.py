@@ -2,12 +2,14 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from pathlib import Path
 
 from tagsvm.data.yamlfile import read_mapping
 from tagsvm.errors import InputError
 
 EXAMPLE = "'dog: [dog, puppy]'"
+NONE_OF_THEM = ("none", "-")  # as a label
 
 
 def read_concepts(path: Path) -> dict[str, list[str]]:
@@ -31,6 +33,20 @@ def read_concepts(path: Path) -> dict[str, list[str]]:
     if not concepts:
         raise InputError(f"{path} names no concept. Add a line like {EXAMPLE}.")
     return concepts
+
+
+def concept_names(folder: Path) -> list[str]:
+    """The sorted names in a collection's concepts.yaml, if it has one. Their terms play no part."""
+    path = folder / "concepts.yaml"
+    return sorted(map(_tidy, read_mapping(path, as_text=True))) if path.is_file() else []
+
+
+def label_phrases(names: Iterable[str]) -> list[str]:
+    """The names that change how labels are read: any that is not one plain word, and its look-alikes."""
+    words = {name: re.findall(r"[^\W_]+", name.casefold()) for name in names}
+    phrases = {name for name in words if not name.isalnum() or name.casefold() in NONE_OF_THEM}
+    alike = {word for name in phrases for word in (*words[name], "".join(words[name]))}
+    return sorted(name for name in words if name in phrases or name.casefold() in alike)
 
 
 def _tidy(text: str) -> str:

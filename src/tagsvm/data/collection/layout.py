@@ -1,6 +1,8 @@
 """Which files a collection has. Standard library only, as this runs at every start of the workflow."""
 
+import logging
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -19,6 +21,9 @@ DEFAULT_FEATURES: dict[str, Kernel] = {
     "colour_moments": "rbf",
 }
 BACKBONE_PREFIX = "hf:"
+FEATURE_SUFFIXES = (".npz", ".npy", ".csv")
+
+logger = logging.getLogger(__name__)
 
 
 def images_table(folder: Path) -> Path | None:
@@ -63,11 +68,18 @@ def stored_features(folder: Path) -> dict[str, Path]:
     """The files in features/, by the feature's name."""
     stored: dict[str, Path] = {}
     for path in sorted(folder.glob("features/*")):
-        if path.suffix.lower() in (".npz", ".csv") and not is_hidden(path.name):
-            if path.stem in stored:
-                raise InputError(f"{stored[path.stem]} and {path} are both '{path.stem}'. Keep one.")
-            stored[path.stem] = path
+        if is_hidden(path.name):
+            continue
+        if path.suffix.lower() not in FEATURE_SUFFIXES:
+            _report_unread(path)
+        elif (rival := stored.setdefault(path.stem, path)) != path:
+            raise InputError(f"{rival} and {path} are both '{path.stem}'. Keep one.")
     return stored
+
+
+@cache  # to say it once
+def _report_unread(path: Path) -> None:
+    logger.warning("%s is not used. Features are read from .npz, .npy and .csv files.", path)
 
 
 def default_features(folder: Path) -> dict[str, Kernel]:
@@ -88,6 +100,8 @@ def feature_files(folder: Path, names: Iterable[str]) -> list[Path]:
     """The files that decide what `load_features` returns."""
     stored, names = stored_features(folder), list(names)
     files = [stored[name] for name in names if name in stored]
+    if any(file.suffix.lower() == ".npy" for file in files):
+        files += filter(None, [images_table(folder)])
     if computed := [name for name in names if name not in stored]:
         files += _picture_files(folder, with_sidecars=False)
     return files + [file for name in computed for file in backbone_files(name)]
