@@ -1,11 +1,10 @@
-"""One file from one address, with retries and resuming."""
+"""Requests to the archives' hosts: retries, resuming, and parts of a file."""
 
 import glob
 import hashlib
 import json
 import re
-import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from http import HTTPStatus
@@ -16,19 +15,24 @@ import requests
 from tqdm import tqdm
 
 from tagsvm.data.files import write_text
+from tagsvm.data.retries import Refused, Result, Throttled, Unavailable, status_failure, with_retries
 
 FIRST_PAUSE_SECONDS = 1.0
-_LONGEST_PAUSE_SECONDS = 30.0
 _CHUNK_BYTES = 1 << 16
-_WORTH_RETRYING = {408, 429, 500, 502, 503, 504}
+_CUT = "the connection was cut"
 
 
-class SourceFailed(Exception):
-    """An address did not deliver. The message says why, in a few words."""
+class _NoConnection(Unavailable):
+    """No request to this host would fare better."""
 
-    def __init__(self, reason: str, may_pass: bool = False, host_is_down: bool = False) -> None:
-        super().__init__(reason)
-        self.may_pass, self.host_is_down = may_pass, host_is_down
+
+class _ConnectionRefused(_NoConnection, Throttled):
+    """As the Internet Archive does to slow a client down."""
+
+
+def partial_path(target: Path, url: str) -> Path:
+    """The hidden name beside `target` under which a download from this address grows."""
+    return target.with_name(f".{target.name}.{hashlib.sha256(url.encode()).hexdigest()[:12]}.part")
 
 
 def partial_files(target: Path) -> list[Path]:
@@ -36,48 +40,75 @@ def partial_files(target: Path) -> list[Path]:
     return list(target.parent.glob(f".{glob.escape(target.name)}.*.part*"))
 
 
+def progress_bar(label: str, size: int | None, done: int = 0) -> tqdm:
+    """A count of bytes that only shows for a download that takes a while."""
+    return tqdm(desc=label, total=size, initial=done, unit="B", unit_scale=True, delay=1, mininterval=1)
+
+
 @dataclass
 class Downloader:
-    """Remembers the hosts that do not answer, so that each costs its time-outs only once."""
+    """Raises `RequestFailed`. Remembers the hosts that take no connection, so that each is waited for once."""
 
     timeout: float
     retries: int
-    _hosts_down: dict[str, SourceFailed] = field(default_factory=dict)
+    _hosts_down: dict[str, _NoConnection] = field(default_factory=dict)
 
     def download(self, url: str, target: Path) -> Path:
-        """The complete file, under a hidden name beside `target` that belongs to this address."""
-        partial = target.with_name(f".{target.name}.{hashlib.sha256(url.encode()).hexdigest()[:12]}.part")
-        failures, furthest = 0, _size(partial)
-        with self._minding_host(url):
-            while True:
-                try:
-                    self._transfer(url, partial, target.name)
-                except SourceFailed as failure:
-                    # A shaky line that makes headway may go on for as long as it takes.
-                    resumable = _size(partial) > furthest and _identity_path(partial).exists()
-                    failures = 0 if resumable else failures + 1
-                    furthest = max(furthest, _size(partial))
-                    if not failure.may_pass or failures > self.retries:
-                        raise
-                    time.sleep(min(FIRST_PAUSE_SECONDS * 2 ** max(failures - 1, 0), _LONGEST_PAUSE_SECONDS))
-                else:
-                    return partial
+        """The complete file, at its `partial_path`."""
+        partial = partial_path(target, url)
+        furthest = _size(partial)
 
-    def probe(self, url: str) -> None:
-        """Ask for the headers alone, to learn whether a download would start."""
-        with self._minding_host(url), self._request("HEAD", url, {}) as response:
-            if response.status_code not in (HTTPStatus.METHOD_NOT_ALLOWED, HTTPStatus.NOT_IMPLEMENTED):
-                _check_status(response)
-                if response.headers.get("Content-Type", "").startswith("text/html"):
-                    raise SourceFailed("it serves a web page, not the archive")
+        def transfer() -> bool:
+            try:
+                self._transfer(url, partial, target.name)
+            except Unavailable:
+                if _size(partial) <= furthest or not _identity_path(partial).exists():
+                    raise
+                return False
+            return True
+
+        # A shaky line that makes headway may go on for as long as it takes.
+        while not self._with_retries(url, transfer):
+            furthest = _size(partial)
+        return partial
+
+    def read(self, url: str, span: range | None = None) -> bytes:
+        """A file that fits in memory, or these bytes of any file."""
+        headers = {"Range": f"bytes={span.start}-{span.stop - 1}"} if span else {}
+
+        def request() -> bytes:
+            with self._request(url, headers) as response:
+                if span and response.status_code == HTTPStatus.OK:
+                    raise Refused("it does not serve parts of a file")
+                _check_status(response, HTTPStatus.PARTIAL_CONTENT if span else HTTPStatus.OK)
+                body = b"".join(_chunks(response))
+            if span and (_content_range(response)[0], len(body)) != (span.start, len(span)):
+                raise Refused("it sent other bytes than those asked for")
+            return body
+
+        return self._with_retries(url, request)
+
+    def _with_retries(self, url: str, request: Callable[[], Result]) -> Result:
+        try:
+            host = urlsplit(url).netloc
+        except ValueError as error:
+            raise Refused("this is not an address") from error
+        if host in self._hosts_down:
+            raise self._hosts_down[host]
+        try:
+            return with_retries(request, self.retries, FIRST_PAUSE_SECONDS)
+        except _NoConnection as failure:
+            self._hosts_down[host] = failure
+            raise
 
     def _transfer(self, url: str, partial: Path, label: str) -> None:
-        identity_path, start = _identity_path(partial), _size(partial)
+        identity_path = _identity_path(partial)
+        start = _size(partial)
         known = json.loads(identity_path.read_text()) if start and identity_path.exists() else None
         headers = {"Range": f"bytes={start}-", "If-Range": known["version"]} if known else {}
         if known and start == known["size"]:
             return
-        with self._request("GET", url, headers) as response:
+        with self._request(url, headers) as response:
             identity = _identity(response)
             if known and response.status_code in (
                 HTTPStatus.PARTIAL_CONTENT,
@@ -90,64 +121,55 @@ class Downloader:
                     self._transfer(url, partial, label)
                     return
             else:
-                _check_status(response)
+                _check_status(response, HTTPStatus.OK)
                 # In this order, no crash can leave old bytes beside a new identity.
                 partial.write_bytes(b"")
                 identity_path.unlink(missing_ok=True)
                 if identity:
                     write_text(identity_path, json.dumps(identity))
             size = _content_range(response)[1]
-            _append(response, partial, label, size)
+            with progress_bar(label, size, _size(partial)) as bar, partial.open("ab") as file:
+                for chunk in _chunks(response):
+                    bar.update(file.write(chunk))
         if size is not None and _size(partial) < size:
-            raise SourceFailed("the connection was cut", may_pass=True)
+            raise Unavailable(_CUT)
 
     @contextmanager
-    def _request(self, method: str, url: str, headers: dict[str, str]) -> Iterator[requests.Response]:
+    def _request(self, url: str, headers: dict[str, str]) -> Iterator[requests.Response]:
         headers = {"Accept-Encoding": "identity", **headers}
         try:
-            response = requests.request(method, url, headers=headers, stream=True, timeout=self.timeout)
+            response = requests.get(url, headers=headers, stream=True, timeout=self.timeout)
         except requests.ReadTimeout as error:
-            raise SourceFailed(f"no answer in {self.timeout:g} s", may_pass=True) from error
+            raise Unavailable(f"no answer in {self.timeout:g} s") from error
         except requests.exceptions.SSLError as error:
-            raise SourceFailed("no secure connection could be made") from error
+            raise Refused("no secure connection could be made") from error
         except requests.ConnectionError as error:
-            raise SourceFailed("the host cannot be reached", may_pass=True, host_is_down=True) from error
+            if _was_turned_away(error):
+                raise _ConnectionRefused("the host refuses connections") from error
+            raise _NoConnection("the host cannot be reached") from error
         except requests.RequestException as error:
-            raise SourceFailed(str(error)) from error
+            raise Refused(f"the request fails with {type(error).__name__}") from error
         with response:
             yield response
 
-    @contextmanager
-    def _minding_host(self, url: str) -> Iterator[None]:
-        try:
-            host = urlsplit(url).netloc
-        except ValueError as error:
-            raise SourceFailed("this is not an address") from error
-        if host in self._hosts_down:
-            raise self._hosts_down[host]
-        try:
-            yield
-        except SourceFailed as failure:
-            if failure.host_is_down:
-                self._hosts_down[host] = failure
-            raise
+
+def _was_turned_away(error: BaseException | None) -> bool:
+    """Whether a host answered by refusing or dropping the connection. requests wraps that several times."""
+    while error and not isinstance(error, ConnectionError):
+        error = error.__cause__ or error.__context__
+    return error is not None
 
 
-def _append(response: requests.Response, partial: Path, label: str, size: int | None) -> None:
-    bar = tqdm(
-        desc=label, total=size, initial=_size(partial), unit="B", unit_scale=True, delay=1, mininterval=1
-    )
-    with bar, partial.open("ab") as file:
-        try:
-            for chunk in response.iter_content(_CHUNK_BYTES):
-                bar.update(file.write(chunk))
-        except requests.RequestException as error:
-            raise SourceFailed("the connection was cut", may_pass=True) from error
+def _chunks(response: requests.Response) -> Iterator[bytes]:
+    try:
+        yield from response.iter_content(_CHUNK_BYTES)
+    except requests.RequestException as error:
+        raise Unavailable(_CUT) from error
 
 
-def _check_status(response: requests.Response) -> None:
-    if (status := response.status_code) != HTTPStatus.OK:
-        raise SourceFailed(f"HTTP {status} {response.reason}", may_pass=status in _WORTH_RETRYING)
+def _check_status(response: requests.Response, expected: HTTPStatus) -> None:
+    if response.status_code != expected:
+        raise status_failure(response.status_code, response.headers.get("Retry-After"))
 
 
 def _content_range(response: requests.Response) -> tuple[int, int | None]:

@@ -4,6 +4,8 @@ from pathlib import Path
 
 from tagsvm.errors import InputError
 
+REPLACE = "Replace the file with the official one."
+
 
 class BadArchive(InputError):
     """An archive that is damaged, or is not the one that its name promises."""

@@ -1,26 +1,21 @@
 """MIR FLICKR's official files. Row i is the member `<i>.txt`, and image i + 1 of the annotations."""
 
 import logging
-from array import array
-from collections.abc import Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from tagsvm.data.imageset import ImageSet
+from tagsvm.data.imageset import ImageSet, Origin
 from tagsvm.data.official import catalogue
-from tagsvm.data.official.faults import check_count
+from tagsvm.data.official.faults import REPLACE, check_count
 from tagsvm.data.official.inputs import Located, locate, locate_part, require
-from tagsvm.data.official.members import (
-    as_text,
-    check_holds,
-    generated_counts,
-    generated_feature_counts,
-    read_members,
-)
-from tagsvm.data.official.numbers import BLOCK_ROWS, parse_rows
-from tagsvm.data.official.zips import ZipReader, open_zip
+from tagsvm.data.official.members import check_holds, decoded, generated_counts, read_members
+from tagsvm.data.official.numbered import numbered_files
+from tagsvm.data.official.zips import base_name, open_zip
 from tagsvm.errors import InputError
 from tagsvm.method.wordsets import WordSets
 
@@ -34,31 +29,23 @@ OFFICIAL_COUNTS: dict[str, Any] = {
         *("male", "night", "people", "portrait", "river", "sea", "tree"),
     ],
 }
-FEATURE, FEATURE_WIDTH = "edge_histogram", 150
-_ONE_LINE = bytes.maketrans(b"\r\n", b"  ")
-_FIX = "Replace the file with the official one."
+_FILES_AT_ONCE = 4096
 
 
 def read_images(data_dir: Path) -> ImageSet:
     """The million images' tags, and the labels of the first 25,000, which are the test set."""
     generated = generated_counts(locate_part(data_dir, "mirflickr", "tags"))
     counts = generated or OFFICIAL_COUNTS
-    labels = _read_labels(require(data_dir, catalogue.MIRFLICKR_LABELS), counts)
+    labels = read_labels(require(data_dir, catalogue.MIRFLICKR_LABELS), counts, counts["test"])
     tags = _read_tags(require(data_dir, catalogue.MIRFLICKR_TAGS), counts)
-    ids = [f"im{number}" for number in range(1, counts["images"] + 1)]
     is_test = np.arange(counts["images"]) < counts["test"]
-    return ImageSet(ids, tags, is_test, labels, is_test, "generated" if generated else "official")
+    origin: Origin = "generated" if generated else "official"
+    return ImageSet(image_ids(counts["images"]), tags, is_test, labels, is_test, origin)
 
 
-def read_features(data_dir: Path) -> Iterator[tuple[str, np.ndarray]]:
-    """The feature's name and next (rows, 150) block."""
-    found = require(data_dir, catalogue.MIRFLICKR_FEATURES)
-    check_holds(found)
-    n_images = (generated_feature_counts(data_dir, found) or OFFICIAL_COUNTS)["images"]
-    with open_zip(found.place) as archive:
-        entries = _entries_by_row(archive, found, n_images)
-        for start in range(0, n_images, BLOCK_ROWS):
-            yield FEATURE, _read_histograms(archive, entries[start : start + BLOCK_ROWS])
+def image_ids(n_images: int) -> list[str]:
+    """As the pictures are named."""
+    return [f"im{number}" for number in range(1, n_images + 1)]
 
 
 def picture_bytes(data_dir: Path, ids: Iterable[str]) -> dict[str, bytes]:
@@ -67,28 +54,26 @@ def picture_bytes(data_dir: Path, ids: Iterable[str]) -> dict[str, bytes]:
         return {}
     wanted = {f"{image}.jpg": image for image in ids}
     with open_zip(found.place) as archive:
-        return {wanted[name]: archive.read(entry) for name, entry in archive.entries() if name in wanted}
+        paths = {base_name(path): path for path in archive.namelist()}
+        return {image: archive.read(paths[name]) for name, image in wanted.items() if name in paths}
 
 
-def _entries_by_row(archive: ZipReader, found: Located, n_images: int) -> list[int]:
-    """Each image's member. The zip holds them in no particular order."""
-    rows, entries = array("q"), array("q")
-    is_image = found.content.pattern.fullmatch
-    for name, entry in archive.entries():
-        if is_image(name):
-            rows.append(min(int(name[: -len(".txt")]), n_images))
-            entries.append(entry)
-    check_count(archive.path, "images", len(rows), n_images)
-    if len(absent := np.flatnonzero(np.bincount(rows, minlength=n_images)[:n_images] == 0)):
-        raise InputError(f"{archive.path} lacks {absent[0]}.txt: images are numbered from 0. {_FIX}")
-    return np.asarray(entries)[np.argsort(rows)].tolist()
+def tags_of_files(blocks: Iterable[list[bytes]]) -> WordSets:
+    """The tags of files that hold one a line. Only the distinct lines are ever decoded."""
+    position: defaultdict[bytes, int] = defaultdict(count().__next__)
+    indices = []
+    line_counts = [0]
+    for files in blocks:
+        lines = b"\n".join(files).split(b"\n")
+        indices.append(np.fromiter(map(position.__getitem__, lines), np.int32, len(lines)))
+        line_counts += [file.count(b"\n") + 1 for file in files]
+    words = [line.removeprefix("\ufeff").strip() for line in decoded(b"\n".join(position)).split("\n")]
+    return WordSets.from_indices(words, np.concatenate(indices), np.cumsum(line_counts))
 
 
 def _read_tags(found: Located, counts: dict[str, Any]) -> WordSets:
-    with open_zip(found.place) as archive:
-        texts = map(archive.read, _entries_by_row(archive, found, counts["images"]))
-        lines = WordSets.from_lists(as_text(text).split("\n") for text in texts)
-    tags = lines.rename(lambda words: [word.removeprefix("\ufeff").strip() for word in words])
+    check_holds(found)
+    tags = tags_of_files(numbered_files(found.place, counts["images"], _FILES_AT_ONCE))
     untagged = int((np.diff(tags.matrix.indptr) == 0).sum())
     # Not a refusal: this count is one user's report, and depends on what counts as a tag.
     if untagged != counts.get("untagged", untagged):
@@ -98,23 +83,11 @@ def _read_tags(found: Located, counts: dict[str, Any]) -> WordSets:
     return tags
 
 
-def _read_histograms(archive: ZipReader, entries: list[int]) -> np.ndarray:
-    def place_of(i: int) -> str:
-        return f"{archive.name(entries[i])} in {archive.path}"
-
-    block = parse_rows(
-        [archive.read(entry).translate(_ONE_LINE) for entry in entries], FEATURE_WIDTH, place_of
-    )
-    if block.min() < 0:
-        raise InputError(f"{place_of(int(block.min(axis=1).argmin()))} holds a negative number. {_FIX}")
-    return block
-
-
-def _read_labels(found: Located, counts: dict[str, Any]) -> WordSets:
+def read_labels(found: Located, counts: dict[str, Any], n_annotated: int) -> WordSets:
     """The `_r1` files, in which a concept is marked only where it is plainly the subject."""
     concepts = counts["concepts"]
     files = {member.name: (member.place, member.lines()) for member in read_members(found)}
-    matrix = np.zeros((counts["test"], len(concepts)), bool)
+    matrix = np.zeros((n_annotated, len(concepts)), bool)
     for j, concept in enumerate(concepts):
         if f"{concept}_r1.txt" not in files:
             raise InputError(f"{found.place} lacks {concept}_r1.txt. Get the whole of the annotations' zip.")
@@ -123,7 +96,7 @@ def _read_labels(found: Located, counts: dict[str, Any]) -> WordSets:
             if number.isdecimal() and 1 <= int(number) <= len(matrix):
                 matrix[int(number) - 1, j] = True
             elif number:
-                raise InputError(f"Row {row:,} of {place} is not a number from 1 to {len(matrix):,}. {_FIX}")
+                raise InputError(f"Row {row:,} of {place} is not a number from 1 to {len(matrix):,}. {REPLACE}")
     check_count(found.place, "positive labels", matrix.sum(), counts["positives"])
     rows, columns = np.nonzero(matrix)
     return WordSets.from_indices(concepts, columns, np.searchsorted(rows, np.arange(counts["images"] + 1)))

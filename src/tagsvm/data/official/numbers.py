@@ -1,29 +1,76 @@
-"""Rows of numbers in text."""
+"""Rows of numbers in text. The two data sets have 320 million, so plain decimals are read by compiled code."""
 
-import warnings
-from collections.abc import Callable
+from collections.abc import Sequence
 
 import numpy as np
 
-from tagsvm.errors import InputError
+from tagsvm.method.svm.threads import compiled, run_all
 
-BLOCK_ROWS = 4096
-
-
-def parse_rows(rows: list[bytes], width: int, place_of: Callable[[int], str]) -> np.ndarray:
-    """A (rows, width) float32 array of finite numbers. `place_of(i)` names row i in a message."""
-    if (block := _parse(rows, width)) is not None:
-        return block
-    faulty = next(i for i, row in enumerate(rows) if _parse([row], width) is None)
-    count = len(rows[faulty].split())
-    fault = "something that is not a finite number" if count == width else f"{count} numbers, not {width}"
-    raise InputError(f"{place_of(faulty)} holds {fault}. Replace the file with the official one.")
+BLOCK_ROWS = 8192
+_MOST_DIGITS = 15  # up to here, one division gives the correctly rounded double
+_POWERS_OF_TEN = 10.0 ** np.arange(_MOST_DIGITS + 1)
+_SPACE, _MINUS, _POINT, _ZERO = b" -.0"
 
 
-def _parse(rows: list[bytes], width: int) -> np.ndarray | None:
+def parse_rows(rows: Sequence[bytes], width: int, threads: int = 1) -> tuple[np.ndarray, dict[int, str]]:
+    """A (rows, width) float32 array, and by row what it holds instead of `width` finite numbers."""
+    text = np.frombuffer(b" ".join([*rows, b""]), np.uint8)
+    bounds = np.cumsum([0, *map(len, rows)]) + np.arange(len(rows) + 1)
+    values = np.empty((len(rows), width), np.float32)
+    is_plain = np.empty(len(rows), bool)
+    cuts = np.linspace(0, len(rows), threads + 1, dtype=int)
+
+    def parse_share(share: int) -> None:
+        _parse_plain(text, bounds, cuts[share], cuts[share + 1], values, is_plain)
+
+    run_all(parse_share, range(threads), threads)
+    faults = {row: _parse_any(rows[row], values[row]) for row in np.flatnonzero(~is_plain).tolist()}
+    return values, {row: fault for row, fault in faults.items() if fault}
+
+
+def _parse_any(row: bytes, values: np.ndarray) -> str:
+    words = row.split()
+    if len(words) != len(values):
+        return f"{len(words)} numbers, not {len(values)}"
     try:
-        with warnings.catch_warnings(action="ignore"):  # on blank rows, which the shape reveals
-            block = np.loadtxt(rows, np.float32, comments=None, ndmin=2, encoding="latin-1")
+        with np.errstate(over="ignore"):
+            values[:] = list(map(float, words))
     except ValueError:
-        return None
-    return block if block.shape == (len(rows), width) and np.isfinite(block).all() else None
+        values[:] = np.nan
+    return "" if np.isfinite(values).all() else "something that is not a finite number"
+
+
+@compiled
+def _parse_plain(
+    text: np.ndarray, bounds: np.ndarray, first: int, stop: int, values: np.ndarray, is_plain: np.ndarray
+) -> None:
+    """A row is plain if it holds just the right count of numbers like -12.345. Each ends with a space."""
+    one = np.uint64(1)  # unsigned positions spare every index the test for a negative one
+    for row in range(first, stop):
+        at = np.uint64(bounds[row])
+        end = np.uint64(bounds[row + 1])
+        column = 0
+        while at < end:
+            if text[at] <= _SPACE:
+                at += one
+                continue
+            is_negative = text[at] == _MINUS
+            at += np.uint64(is_negative)
+            start = at
+            digits = 0
+            while 0 <= (digit := np.int64(text[at]) - _ZERO) <= 9:
+                digits = 10 * digits + digit
+                at += one
+            whole_places = at - start
+            at += np.uint64(text[at] == _POINT)
+            start = at
+            while 0 <= (digit := np.int64(text[at]) - _ZERO) <= 9:
+                digits = 10 * digits + digit
+                at += one
+            places = whole_places + at - start
+            if text[at] > _SPACE or places == 0 or places > _MOST_DIGITS or column == values.shape[1]:
+                break
+            values[row, column] = (1 - 2 * is_negative) * (digits / _POWERS_OF_TEN[at - start])
+            column += 1
+            at += one
+        is_plain[row] = at == end and column == values.shape[1]

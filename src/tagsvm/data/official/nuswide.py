@@ -2,7 +2,6 @@
 
 import codecs
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -10,17 +9,15 @@ import numpy as np
 
 from tagsvm.data.imageset import ImageSet
 from tagsvm.data.official import catalogue
-from tagsvm.data.official.faults import check_count
+from tagsvm.data.official.faults import REPLACE, check_count
 from tagsvm.data.official.inputs import Located, locate, locate_part, require
-from tagsvm.data.official.members import Member, generated_counts, generated_feature_counts, read_members
-from tagsvm.data.official.numbers import BLOCK_ROWS, parse_rows
+from tagsvm.data.official.members import Member, generated_counts, read_members
 from tagsvm.errors import InputError
 from tagsvm.method.wordsets import WordSets
 
 OFFICIAL_COUNTS: dict[str, Any] = {"images": 269_648, "positives": 503_848, "unlabelled": 60_301}
 N_CONCEPTS = 81
 _UNREADABLE = -1
-_FIX = "Replace the file with the official one."
 
 
 def official_split(n_images: int) -> np.ndarray:
@@ -44,24 +41,9 @@ def read_images(data_dir: Path) -> ImageSet:
     )
 
 
-def read_features(data_dir: Path) -> Iterator[tuple[str, np.ndarray]]:
-    """Each feature's name and next (rows, width) block. The values are signed, as shipped."""
-    found = require(data_dir, catalogue.NUSWIDE_FEATURES)
-    n_images = (generated_feature_counts(data_dir, found) or OFFICIAL_COUNTS)["images"]
-    for member in read_members(found):
-        name = member.name.removeprefix("normalized_").removesuffix(".dat").upper()
-        for block in _feature_blocks(member, catalogue.NUSWIDE_FEATURE_WIDTHS[name], n_images):
-            yield name, block
-
-
-def _feature_blocks(member: Member, width: int, n_images: int) -> Iterator[np.ndarray]:
-    lines = (line for line in member.stream if not line.isspace())
-    done = 0
-    while rows := list(islice(lines, min(BLOCK_ROWS, n_images - done))):
-        rows[0] = rows[0].removeprefix(codecs.BOM_UTF8)
-        yield parse_rows(rows, width, lambda i: f"Row {done + i + 1:,} of {member.place}")  # noqa: B023
-        done += len(rows)
-    check_count(member.place, "rows", done + sum(1 for _ in lines), n_images)
+def photo_id(name: str) -> str:
+    """The Flickr id in a picture's name, such as 0001_2124494179.jpg."""
+    return name.rpartition("_")[2].partition(".")[0].lstrip("0")
 
 
 def _read_concepts(found: Located, expected: int) -> list[str]:
@@ -78,7 +60,7 @@ def _read_tags(found: Located, n_images: int) -> tuple[list[str], WordSets]:
     def tag_lists() -> Iterator[list[str]]:
         for row, words in enumerate(map(str.split, lines), 1):
             if not words or not words[0].isdecimal():
-                raise InputError(f"Row {row:,} of {place} does not start with a photo id. {_FIX}")
+                raise InputError(f"Row {row:,} of {place} does not start with a photo id. {REPLACE}")
             ids.append(words[0])
             yield words[1:]
 
@@ -96,7 +78,7 @@ def _read_labels(
         place, flags = files[f"labels_{concept}.txt"]
         check_count(place, "rows", len(flags), len(is_test))
         if (flags == _UNREADABLE).any():
-            raise InputError(f"Row {flags.argmin() + 1:,} of {place} is neither 0 nor 1. {_FIX}")
+            raise InputError(f"Row {flags.argmin() + 1:,} of {place} is neither 0 nor 1. {REPLACE}")
         matrix[j] = flags
         for half, rows in (("train", ~is_test), ("test", is_test)):
             if listed := files.get(f"labels_{concept}_{half}.txt"):
@@ -109,7 +91,7 @@ def _read_labels(
 
 def _parse_flags(member: Member) -> np.ndarray:
     """One value a line: 0, 1, or `_UNREADABLE` for anything else."""
-    text = member.stream.read().removeprefix(codecs.BOM_UTF8).translate(None, b" \t\r").rstrip()
+    text = member.content.removeprefix(codecs.BOM_UTF8).translate(None, b" \t\r").rstrip()
     characters = np.frombuffer(text and text + b"\n", np.uint8)
     ends = np.flatnonzero(characters == ord("\n"))
     digits = characters[ends - 1] - ord("0")
@@ -134,8 +116,8 @@ def _check_image_lists(found: Located, ids: list[str], is_test: np.ndarray) -> N
         rows, lines = np.flatnonzero(masks[member.name]).tolist(), member.lines()
         check_count(member.place, "rows", len(lines), len(rows))
         for number, (line, row) in enumerate(zip(lines, rows, strict=True), 1):
-            photo = line.rpartition("_")[2].partition(".")[0]
-            if photo.lstrip("0") != ids[row].lstrip("0"):
+            photo = photo_id(line)
+            if photo != photo_id(ids[row]):
                 raise InputError(
                     f"Row {number:,} of {member.place} names photo {photo}, but row {row + 1:,} of "
                     f"All_Tags.txt is photo {ids[row]}. One of them has another order or split: replace it "

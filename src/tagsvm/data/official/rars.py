@@ -1,14 +1,14 @@
 """Reading a RAR, solid or not, in one pass through RARLAB's UnRAR library. Nothing is written to disk."""
 
 import io
-import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
 from tagsvm.data.official.faults import BadArchive
+from tagsvm.data.official.zips import base_name
 from tagsvm.errors import InputError
 
 
@@ -19,8 +19,8 @@ def rar_library() -> ModuleType:
     except ImportError as error:
         raise InputError(
             "NUS-WIDE's features are a RAR, and no RAR reader is installed. Run `pip install unrar2-cffi` in "
-            "tagsvm's environment (Linux on Arm needs a C++ compiler for it), or unpack the RAR with unar or "
-            "unrar into the data folder's raw/nuswide."
+            "tagsvm's environment (it may need a C++ compiler), or unpack the RAR with unar or unrar into "
+            "the data folder's raw/nuswide."
         ) from error
     return unrarlib
 
@@ -30,19 +30,19 @@ def rar_names(path: Path) -> list[str]:
     names = []
     with _headers(path, unpack=False) as headers:
         for header in headers:
-            names.append(_base_name(header))
+            names.append(base_name(header.FileNameW))
             header.skip()
     return names
 
 
-def read_rar(path: Path, pattern: re.Pattern[str]) -> Iterator[tuple[str, io.BytesIO]]:
-    """The base name and content of the members that match, one in memory at a time."""
-    remaining = sum(1 for name in rar_names(path) if pattern.fullmatch(name))
+def read_rar(path: Path, is_wanted: Callable[[str], object]) -> Iterator[tuple[str, bytes]]:
+    """The base name and content of the wanted members, one in memory at a time."""
+    remaining = sum(1 for name in rar_names(path) if is_wanted(name))
     with _headers(path, unpack=True) as headers:
         for header in headers:
             if not remaining:
                 break  # in a solid archive, even skipping a member means unpacking it
-            if not pattern.fullmatch(name := _base_name(header)):
+            if not is_wanted(name := base_name(header.FileNameW)):
                 header.skip()
                 continue
             with io.BytesIO() as content:
@@ -50,9 +50,8 @@ def read_rar(path: Path, pattern: re.Pattern[str]) -> Iterator[tuple[str, io.Byt
                 # The binding swallows a Ctrl-C or MemoryError in the callback, and that call's bytes too.
                 if content.tell() != header.UnpSize + (header.UnpSizeHigh << 32):
                     raise RuntimeError(f"Unpacking {name} from {path} was interrupted.")
-                content.seek(0)
                 remaining -= 1
-                yield name, content
+                yield name, content.getvalue()
     if remaining:
         raise BadArchive(path, "it is cut short or garbled")
 
@@ -69,7 +68,3 @@ def _headers(path: Path, unpack: bool) -> Iterator[Iterator[Any]]:
             yield archive.iterate_headers()
     except unrar.BadRarFile as error:
         raise BadArchive(path, f"it is cut short or garbled (UnRAR error {error.code})") from error
-
-
-def _base_name(header: Any) -> str:
-    return header.FileNameW.replace("\\", "/").rpartition("/")[2]

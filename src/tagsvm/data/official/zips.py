@@ -1,11 +1,11 @@
-"""Reading zips of a million members.
+"""Opening zips with `zipfile`, and looking into those that it takes seconds to list.
 
-`zipfile` builds an object for each member and a stream for each read, which takes several times as
-long as the decompression. The record layouts are those of PKWARE's APPNOTE.TXT, section 4.3.
+The record layouts are those of PKWARE's APPNOTE.TXT, section 4.3.
 """
 
 import mmap
 import struct
+import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,92 +13,72 @@ from pathlib import Path
 
 from tagsvm.data.official.faults import BadArchive
 
-_END = struct.Struct("<12xII2x")  # the directory's size and offset
-_END64_LOCATOR = struct.Struct("<4s4xQ4x")  # signature, offset of the 64-bit end record
-_END64 = struct.Struct("<40xQQ")
-_NAME = struct.Struct("<4s24xHHH12x")  # signature; lengths of name, extra fields and comment
-_STORAGE = struct.Struct("<8xHH4xIIIHH10xI")  # flags, method, CRC, two sizes, two lengths, offset
-_LOCAL = struct.Struct("<26xHH")  # lengths of name and extra fields
-_STORED, _DEFLATED = 0, 8
-_SEE_ZIP64 = 0xFFFFFFFF
-_LONGEST_COMMENT = 0xFFFF
+# What `zipfile` raises for a damaged member, an unknown compression or a password.
+ZIP_FAULTS = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, UnicodeError)
+_END = struct.Struct("<4s8xII2x")  # signature, the directory's size and offset
+_END64 = struct.Struct("<4s36xQQ20x")  # likewise; with the locator that follows it
+_LOCAL = struct.Struct("<4s4xH4xI8xHH")  # signature, method, CRC, lengths of the name and the extra fields
+_FIRST_MEMBER_BYTES = 1 << 16
 
 
-class ZipReader:
-    """A member is known by its *entry*: the position of its record in the zip's directory."""
-
-    def __init__(self, path: Path, data: mmap.mmap) -> None:
-        self.path, self._data = path, data
-        end = data.rfind(b"PK\5\6", max(0, len(data) - _END.size - _LONGEST_COMMENT))
-        if end < _END64_LOCATOR.size:
-            raise BadArchive(path, "it is cut short")
-        size, self._start = _END.unpack_from(data, end)
-        signature, end64 = _END64_LOCATOR.unpack_from(data, end - _END64_LOCATOR.size)
-        if signature == b"PK\6\7":
-            size, self._start = _END64.unpack_from(data, end64)
-        self._stop = self._start + size
-
-    def entries(self) -> Iterator[tuple[str, int]]:
-        """Each member's base name and entry."""
-        # By position, not by count: some packers let the count wrap at 65,536.
-        data, entry = self._data, self._start
-        while entry < self._stop:
-            signature, n_name, n_extra, n_comment = _NAME.unpack_from(data, entry)
-            if signature != b"PK\1\2":
-                raise BadArchive(self.path, "its directory is garbled")
-            name_start = entry + _NAME.size
-            name = data[name_start : name_start + n_name].decode(errors="replace")
-            yield name.replace("\\", "/").rpartition("/")[2], entry
-            entry = name_start + n_name + n_extra + n_comment
-
-    def may_hold(self, name: str) -> bool:
-        """False if no member's path contains `name`. Far quicker than `entries`."""
-        return self._data.find(name.encode(), self._start, self._stop) >= 0
-
-    def name(self, entry: int) -> str:
-        """A member's path within the zip."""
-        start = entry + _NAME.size
-        return self._data[start : start + _NAME.unpack_from(self._data, entry)[1]].decode(errors="replace")
-
-    def read(self, entry: int) -> bytes:
-        """A member's content, checked against its CRC."""
-        data = self._data
-        flags, method, crc, packed_size, size, n_name, n_extra, offset = _STORAGE.unpack_from(data, entry)
-        if flags & 1 or method not in (_STORED, _DEFLATED):
-            raise BadArchive(
-                self.path, "it is encrypted or oddly compressed (pack it again as an ordinary zip)"
-            )
-        if _SEE_ZIP64 in (size, packed_size, offset):
-            extra = entry + _STORAGE.size + n_name
-            _, packed_size, offset = _widened(data[extra : extra + n_extra], size, packed_size, offset)
-        start = offset + _LOCAL.size + sum(_LOCAL.unpack_from(data, offset))
-        content = data[start : start + packed_size]
-        try:
-            if method == _DEFLATED:
-                content = zlib.decompress(content, -zlib.MAX_WBITS)
-        except zlib.error as error:
-            raise BadArchive(self.path, f"{self.name(entry)} cannot be unpacked") from error
-        if zlib.crc32(content) != crc:
-            raise BadArchive(self.path, f"{self.name(entry)} fails its CRC")
-        return content
-
-
-def _widened(extra: bytes, *values: int) -> list[int]:
-    """The values, with those too big for 32 bits taken from the zip64 extra field."""
-    while (field := struct.unpack_from("<HH", extra))[0] != 1:
-        extra = extra[4 + field[1] :]
-    wide = iter(struct.unpack_from(f"<{values.count(_SEE_ZIP64)}Q", extra, 4))
-    return [next(wide) if value == _SEE_ZIP64 else value for value in values]
+def base_name(member: str) -> str:
+    """The last part of a path within an archive."""
+    return member.replace("\\", "/").rpartition("/")[2]
 
 
 @contextmanager
-def open_zip(path: Path) -> Iterator[ZipReader]:
-    """A reader whose faults are all `InputError`s."""
+def open_zip(path: Path) -> Iterator[zipfile.ZipFile]:
+    """A zip whose faults, also in reading a member, are all `BadArchive`s."""
     with path.open("rb") as file:
-        if file.read(2) != b"PK":
-            raise BadArchive(path, "it is not a zip (an error page, perhaps)")
-        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-            try:
-                yield ZipReader(path, data)
-            except (struct.error, OverflowError) as error:
-                raise BadArchive(path, "its directory is garbled") from error
+        if not zipfile.is_zipfile(file):
+            file.seek(0)
+            is_cut = file.read(2) == b"PK"
+            raise BadArchive(path, "it is cut short" if is_cut else "it is not a zip (an error page, perhaps)")
+        try:
+            with zipfile.ZipFile(file) as archive:
+                yield archive
+        except (*ZIP_FAULTS, OSError) as error:
+            raise BadArchive(path, f"it cannot be unpacked ({error})") from error
+
+
+@contextmanager
+def mapped(path: Path) -> Iterator[mmap.mmap | bytes]:
+    """A file's bytes, read on demand."""
+    if not path.stat().st_size:
+        yield b""
+        return
+    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        yield data
+
+
+def directory_span(data: mmap.mmap | bytes) -> tuple[int, int] | None:
+    """Where a zip's directory starts and stops. None unless just the end records follow it."""
+    stop = len(data) - _END.size
+    if stop < _END64.size:
+        return None
+    signature, size, start = _END.unpack_from(data, stop)
+    if (end64 := _END64.unpack_from(data, stop - _END64.size))[0] == b"PK\6\6":
+        _, size, start = end64
+        stop -= _END64.size
+    return (start, stop) if signature == b"PK\5\6" and start + size == stop else None
+
+
+def directory_holds(path: Path, text: str) -> bool | None:
+    """Whether the text occurs in a zip's directory. None if only `zipfile` can tell."""
+    with mapped(path) as data:
+        span = directory_span(data)
+        return None if span is None else data.find(text.encode(), *span) >= 0
+
+
+def read_if_first(path: Path, name: str) -> bytes | None:
+    """A small deflated member, if the zip starts with it and it matches its CRC."""
+    with path.open("rb") as file:
+        start = file.read(_FIRST_MEMBER_BYTES)
+    try:
+        signature, method, crc, n_name, n_extra = _LOCAL.unpack_from(start)
+        if (signature, method, start[_LOCAL.size :][:n_name]) != (b"PK\3\4", zipfile.ZIP_DEFLATED, name.encode()):
+            return None
+        content = zlib.decompress(start[_LOCAL.size + n_name + n_extra :], -zlib.MAX_WBITS)
+    except (struct.error, zlib.error):
+        return None
+    return content if zlib.crc32(content) == crc else None
