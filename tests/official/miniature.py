@@ -5,8 +5,10 @@ import json
 import zipfile
 
 import numpy as np
+from PIL import Image
 
-from tagsvm.data.generate.rar import write_rar
+from devtools.rehearsal.rar import write_rar
+from tagsvm.data.official.features import read_features
 
 RAR = "NUS_WID_Low_Level_Features.rar"
 EDGES = "features_edgehistogram.zip"
@@ -109,6 +111,24 @@ def mirflickr():
     return _marked(archives, marker)
 
 
+def mirflickr25k():
+    marker = {"images": 4, "positives": 3, "concepts": ["dog", "sea"]}
+    members = {}
+    for number, tags in {3: b"", 1: b"dog\r\npuppy\r\n", 4: b"hotdog\r\n", 2: b"sea\r\n"}.items():
+        members[f"mirflickr/meta/tags_raw/tags{number}.txt"] = b"As Typed\r\n"
+        members[f"mirflickr/meta/tags/tags{number}.txt"] = tags
+        members[f"mirflickr/meta/exif/exif{number}.txt"] = b"-Make\r\n"
+        members[f"mirflickr/im{number}.jpg"] = jpeg(number)
+    annotations = {name: data for name, data in mirflickr()[ANNOTATIONS].items() if name.endswith(".txt")}
+    return _marked({"mirflickr25k.zip": members, ANNOTATIONS: annotations}, marker)
+
+
+def jpeg(number):
+    """A picture whose width tells its number."""
+    Image.new("RGB", (16 + number, 16), "teal").save(buffer := io.BytesIO(), "JPEG")
+    return buffer.getvalue()
+
+
 def lexicons():
     return {
         "wordnet.zip": {"wordnet/data.noun": b"data", "wordnet/index.noun": b"index"},
@@ -148,6 +168,16 @@ def unpack(folder, archives):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(content)
     return folder
+
+
+def features_of(data_dir, dataset, n_images=10, threads=1):
+    """Each feature whole, and the mask of the images that have them."""
+    blocks, present = read_features(data_dir, dataset, n_images, threads)
+    parts = {}
+    for name, block in blocks:
+        assert block.dtype == np.float32
+        parts.setdefault(name, []).append(block)
+    return {name: np.concatenate(blocks) for name, blocks in parts.items()}, present
 
 
 def word_lists(sets):

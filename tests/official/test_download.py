@@ -2,14 +2,19 @@
 
 import hashlib
 import random
+import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from email.utils import formatdate
+from types import SimpleNamespace
 
 import pytest
 
-from tagsvm.data.official.fetch import settle
+from tagsvm.data import retries
+from tagsvm.data.official import download
+from tagsvm.data.official.fetch import fetch as fetch_part
 from tagsvm.errors import InputError
-from tests.loopback import Served, dead_host
+from tests.loopback import Served, dead_host, serving
 from tests.official.miniature import zipped
 
 
@@ -24,9 +29,8 @@ PIN = f"sha256:{hashlib.sha256(BODY).hexdigest()}"
 @pytest.fixture
 def fetch(tmp_path):
     def fetch(*urls, pin=PIN, retries=0, timeout=5):
-        settle(
-            tmp_path, [("brown", "tags")], [], {"brown.zip": list(urls)}, {"brown.zip": pin}, timeout, retries
-        )
+        options = {"sources": {"brown.zip": urls}, "checksums": {"brown.zip": pin}}
+        fetch_part(tmp_path, "brown", "tags", timeout=timeout, retries=retries, **options)
         assert not list(tmp_path.rglob("*.part*"))
         return (tmp_path / "downloads/brown/brown.zip").read_bytes()
 
@@ -62,6 +66,53 @@ def test_passing_errors_are_retried_and_lasting_ones_are_not(server, fetch):
     urls = server.url("gone"), serve(server, "down", status=500), serve(server, "busy", errors=[503, 429])
     assert fetch(*urls, retries=2) == BODY
     assert [request.name for request in server.requests] == ["gone", *["down"] * 3, *["busy"] * 3]
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    """The pauses that would be made outside tests."""
+    made = []
+    monkeypatch.setattr(download, "FIRST_PAUSE_SECONDS", 1)
+    monkeypatch.setattr(retries, "time", SimpleNamespace(sleep=made.append))
+    return made
+
+
+@pytest.mark.parametrize(
+    ("status", "retry_after", "expected"),
+    [
+        (503, "", [1, 2]),
+        (429, "", [15, 30]),
+        (429, "soon", [15, 30]),
+        (429, "7", [7, 7]),
+        (503, 90, [90, 90]),
+    ],
+)
+def test_a_throttling_host_is_given_the_rest_that_it_asks_for(
+    server, fetch, pauses, status, retry_after, expected
+):
+    if isinstance(retry_after, int):
+        retry_after = formatdate(time.time() + retry_after + 0.5, usegmt=True)
+    assert fetch(serve(server, errors=[status] * 2, retry_after=retry_after), retries=3) == BODY
+    assert pauses == pytest.approx(expected, rel=0.1)
+
+
+def test_a_host_that_asks_for_a_day_gives_way_to_the_next(server, fetch, pauses):
+    assert fetch(serve(server, "busy", status=429, retry_after="86400"), serve(server), retries=3) == BODY
+    assert not pauses
+
+
+def test_the_default_retries_outlast_a_minute_of_refused_connections(tmp_path, pauses, monkeypatch):
+    with serving(listening=False) as server:
+
+        def pause(seconds):
+            pauses.append(seconds)
+            if sum(pauses) > 75:
+                server.server_activate()
+
+        monkeypatch.setattr(retries.time, "sleep", pause)
+        options = {"sources": {"brown.zip": [serve(server)]}, "checksums": {"brown.zip": PIN}}
+        fetch_part(tmp_path, "brown", "tags", **options)
+    assert pauses == [15, 30, 60] and (tmp_path / "downloads/brown/brown.zip").read_bytes() == BODY
 
 
 def test_cut_connections_resume_for_as_long_as_they_make_headway(server, fetch):
@@ -110,7 +161,11 @@ def test_a_file_that_changed_on_the_server_is_not_spliced(server, fetch, if_rang
     [
         (OTHER, PIN, f"its checksum is sha256:{hashlib.sha256(OTHER).hexdigest()}, but {PIN} is pinned"),
         (BODY[:300_000], "", "it is cut short"),
-        (BODY[:1000] + OTHER[1000:2000] + BODY[2000:], "", "brown/ca01 fails its CRC"),
+        (
+            BODY[:1000] + OTHER[1000:2000] + BODY[2000:],
+            "",
+            "it cannot be unpacked .Bad CRC-32 for file 'brown/ca01'",
+        ),
         (b"<html>Please log in</html>", "", "it is not a zip"),
         (b"", "", "it is not a zip"),
         (zipped({"README": b"Moved"}), "", "it holds no c"),

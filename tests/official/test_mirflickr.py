@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from tagsvm.data.official import mirflickr
+from tagsvm.data.imageset import has_features, map_feature, write_features
+from tagsvm.data.official import features, mirflickr
 from tagsvm.errors import InputError
 from tests.official import miniature
-from tests.official.miniature import ANNOTATIONS, EDGES, lines, pack, unpack, word_lists
+from tests.official.miniature import ANNOTATIONS, EDGES, features_of, lines, pack, unpack, word_lists
 
 FIFTH = "features_edgehistogram/0/5.txt"
 
@@ -23,11 +24,33 @@ def test_image_n_is_index_n_minus_one_and_only_r1_files_count(tmp_path, place_an
 
 
 def test_features_come_in_row_order_whatever_the_zips_order(tmp_path, monkeypatch):
-    monkeypatch.setattr(mirflickr, "BLOCK_ROWS", 3)
+    monkeypatch.setattr(features, "BLOCK_ROWS", 3)
     pack(tmp_path / "raw/mirflickr", miniature.mirflickr())
-    names, blocks = zip(*mirflickr.read_features(tmp_path), strict=True)
-    assert set(names) == {"edge_histogram"} and blocks[0].dtype == np.float32
-    np.testing.assert_array_equal(np.concatenate(blocks), miniature.edge_histograms())
+    read, present = features_of(tmp_path, "mirflickr")
+    assert list(read) == ["edge_histogram"] and present.all()
+    np.testing.assert_array_equal(read["edge_histogram"], miniature.edge_histograms())
+
+
+@pytest.mark.parametrize(
+    ("numbers", "fault"),
+    [
+        ([1] * 149, "149 numbers, not 150"),
+        ([], "0 numbers, not 150"),
+        ([1] * 149 + ["NaN"], "something that is not a finite number"),
+        ([1] * 149 + [-1], "a negative number"),
+    ],
+)
+def test_a_bad_histogram_is_named_and_left_out(tmp_path, monkeypatch, caplog, numbers, fault):
+    monkeypatch.setattr(features, "BLOCK_ROWS", 3)
+    archives = miniature.mirflickr()
+    archives[EDGES][FIFTH] = lines(numbers)
+    pack(tmp_path / "raw/mirflickr", archives)
+    write_features(tmp_path / "features.h5", 10, *features.read_features(tmp_path, "mirflickr", 10))
+    present = np.arange(10) != 5
+    np.testing.assert_array_equal(has_features(tmp_path / "features.h5"), present)
+    stored = map_feature(tmp_path / "features.h5", "edge_histogram")
+    np.testing.assert_array_equal(stored, miniature.edge_histograms() * present[:, None])
+    assert f"5.txt holds {fault}" in caplog.text
 
 
 @pytest.mark.parametrize(
@@ -40,10 +63,8 @@ def test_features_come_in_row_order_whatever_the_zips_order(tmp_path, monkeypatc
         (ANNOTATIONS, {"dog_r1.txt": lines([1, 0])}, r"Row 2 of dog_r1.txt .* from 1 to 4"),
         (ANNOTATIONS, {"dog_r1.txt": lines([5, 1])}, r"Row 1 of dog_r1.txt .* from 1 to 4"),
         (ANNOTATIONS, {"dog_r1.txt": lines([1, 2, 4])}, r"4 positive labels, not 3"),
-        (EDGES, {FIFTH: lines([0] * 149)}, r"0/5.txt in .* holds 149 numbers, not 150"),
-        (EDGES, {FIFTH: b""}, r"0/5.txt in .* holds 0 numbers, not 150"),
-        (EDGES, {FIFTH: lines([0] * 149 + ["inf"])}, r"0/5.txt in .* not a finite number"),
-        (EDGES, {FIFTH: lines([0] * 149 + [-1])}, r"0/5.txt in .* a negative number"),
+        (EDGES, {FIFTH: None}, r"9 images, not 10"),
+        (EDGES, {FIFTH: b"", FIFTH.replace("5", "6"): b""}, r"over 1 bad histograms: 5.txt holds 0 numbers"),
     ],
 )
 def test_a_fault_is_named_by_file_and_row(tmp_path, archive, changes, message):
@@ -54,13 +75,13 @@ def test_a_fault_is_named_by_file_and_row(tmp_path, archive, changes, message):
     pack(tmp_path / "raw/mirflickr", archives)
     with pytest.raises(InputError, match=message):
         mirflickr.read_images(tmp_path)
-        list(mirflickr.read_features(tmp_path))
+        features_of(tmp_path, "mirflickr")
 
 
 def test_the_older_packing_is_refused_by_name(tmp_path):
     pack(tmp_path / "raw/mirflickr", {EDGES: {"eh_descriptors/eh1.txt": b"0 0\n"}})
-    with pytest.raises(InputError, match=r"older packing .*mirflickr1m.v3b/features_edgehistogram.zip"):
-        list(mirflickr.read_features(tmp_path))
+    with pytest.raises(InputError, match=r"older packing .*mirflickr1m.v3b"):
+        features_of(tmp_path, "mirflickr")
 
 
 def test_unmarked_archives_are_official_and_must_have_the_official_counts(tmp_path, monkeypatch, caplog):
@@ -69,7 +90,7 @@ def test_unmarked_archives_are_official_and_must_have_the_official_counts(tmp_pa
         del members["GENERATED.json"]
     pack(tmp_path / "raw/mirflickr", archives)
     with pytest.raises(InputError, match="10 images, not 1,000,000"):
-        list(mirflickr.read_features(tmp_path))
+        features_of(tmp_path, "mirflickr", 1_000_000)
 
     counts = {"images": 10, "test": 4, "positives": 3, "untagged": 2, "concepts": ["dog", "sea"]}
     monkeypatch.setattr(mirflickr, "OFFICIAL_COUNTS", counts)

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tagsvm.data.official import nuswide
+from tagsvm.data.official import features, nuswide
 from tagsvm.errors import InputError
 from tests.official import miniature
 from tests.official.miniature import RAR, lines, pack, unpack, word_lists
@@ -14,17 +14,13 @@ CH = "Low_Level_Features/Normalized_CH.dat"
 
 
 def features_of(data_dir):
-    blocks = {}
-    for name, block in nuswide.read_features(data_dir):
-        assert block.dtype == np.float32
-        blocks.setdefault(name, []).append(block)
-    return {name: np.concatenate(parts) for name, parts in blocks.items()}
+    return miniature.features_of(data_dir, "nuswide", threads=2)[0]
 
 
 def assert_miniature_features(data_dir):
-    features = features_of(data_dir)
-    assert features.keys() == miniature.WIDTHS.keys()
-    for name, values in features.items():
+    read = features_of(data_dir)
+    assert read.keys() == miniature.WIDTHS.keys()
+    for name, values in read.items():
         np.testing.assert_array_equal(values, miniature.nuswide_feature(name))
 
 
@@ -56,9 +52,37 @@ def test_either_release_packed_or_not_at_any_depth(tmp_path, release, place, dep
 
 @pytest.mark.parametrize("place", [pack, unpack])
 def test_features_keep_their_sign_and_row_order(tmp_path, monkeypatch, place):
-    monkeypatch.setattr(nuswide, "BLOCK_ROWS", 3)
+    monkeypatch.setattr(features, "BLOCK_ROWS", 3)
     place(tmp_path / "raw/nuswide/deep/er", miniature.nuswide())
     assert_miniature_features(tmp_path)
+
+
+def halved(members, names):
+    """With these features in Train_ and Test_ files only."""
+    for name in names:
+        rows = members.pop(f"Low_Level_Features/Normalized_{name}.dat").splitlines(keepends=True)
+        for half, kept in (("Test", (1, 4, 6, 9)), ("Train", (0, 2, 3, 5, 7, 8))):
+            members[f"Low_Level_Features/{half}_Normalized_{name}.dat"] = b"".join(rows[row] for row in kept)
+    return members
+
+
+@pytest.mark.parametrize("place", [pack, unpack])
+@pytest.mark.parametrize("names", [miniature.WIDTHS, ["WT"]])
+def test_a_copy_under_the_other_name_with_only_train_and_test_files(tmp_path, place, names):
+    place(tmp_path / "raw/nuswide", {"Low_Level_Features.rar": halved(miniature.nuswide()[RAR], names)})
+    assert_miniature_features(tmp_path)
+
+
+def test_halves_of_another_split_or_one_half_alone_are_refused(tmp_path):
+    members = halved(miniature.nuswide()[RAR], ["WT"])
+    members["Low_Level_Features/Test_Normalized_WT.dat"] *= 2
+    pack(tmp_path / "raw/nuswide", {RAR: members})
+    with pytest.raises(InputError, match=r"Test_Normalized_WT.dat .* 8 rows, not 4"):
+        features_of(tmp_path)
+    del members["Low_Level_Features/Test_Normalized_WT.dat"]
+    pack(tmp_path / "raw/nuswide", {RAR: members})
+    with pytest.raises(InputError, match=r"it holds no Normalized_WT.dat"):
+        features_of(tmp_path)
 
 
 def test_a_solid_compressed_rar(tmp_path):
@@ -170,7 +194,7 @@ def test_label_totals_are_checked(tmp_path, sky, message):
     ],
 )
 def test_a_feature_fault_is_named_by_file_and_row(tmp_path, monkeypatch, last_rows, message):
-    monkeypatch.setattr(nuswide, "BLOCK_ROWS", 4)
+    monkeypatch.setattr(features, "BLOCK_ROWS", 4)
     archives = miniature.nuswide()
     archives[RAR][CH] = lines(["0 " * 64] * 9 + last_rows)
     pack(tmp_path / "raw/nuswide", archives)

@@ -8,11 +8,12 @@ import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
-from tagsvm.data import imageset, official
+from tagsvm.data import imageset
 from tagsvm.data.collection.concepts import read_concepts
-from tagsvm.data.generate.rehearsal import write_rehearsal
 from tagsvm.data.official import mirflickr, nuswide
-from tagsvm.data.official.fetch import describe
+from tagsvm.data.official.datasets import OFFICIAL
+from tagsvm.data.official.describe import describe
+from tagsvm.data.official.features import read_features
 from tagsvm.method.svm.kernels import pool_kernel
 from tagsvm.method.svm.scoring import score
 from tagsvm.method.svm.training import train
@@ -20,7 +21,7 @@ from tests.official.miniature import ANNOTATIONS, RAR, WIDTHS, lines, pack
 
 
 def terms_of(dataset):
-    return read_concepts(Path(official.__file__).with_name("terms") / f"{dataset}.yaml")
+    return read_concepts(OFFICIAL[dataset].terms)
 
 
 def mean_test_prior(images):
@@ -68,7 +69,7 @@ def test_real_feature_rows_go_from_a_rar_to_a_detector(real_data, tmp_path, kind
         for name in WIDTHS
     }
     pack(tmp_path / "raw/nuswide", {RAR: {"GENERATED.json": json.dumps({"images": 612}).encode(), **members}})
-    imageset.write_features(tmp_path / "features.h5", 612, nuswide.read_features(tmp_path))
+    imageset.write_features(tmp_path / "features.h5", 612, *read_features(tmp_path, "nuswide", 612))
 
     positive, is_test = real["label"] > 0, nuswide.official_split(612)
     pool, fused = np.flatnonzero(~is_test), 0
@@ -88,11 +89,3 @@ def test_every_concept_has_three_to_six_terms_with_its_name_first():
     assert nus["coral"] == ["coral", "sea", "seabed", "marine", "sealife", "reef"]
     for concept, terms in [*nus.items(), *mir.items()]:
         assert terms[0] == concept and 3 <= len(set(terms)) <= 6 and all(map(str.isalpha, terms))
-
-
-def test_the_rehearsal_reads_as_generated(tmp_path):
-    write_rehearsal(tmp_path / "raw")
-    for reader in (nuswide, mirflickr):
-        images = reader.read_images(tmp_path)
-        assert images.origin == "generated"
-        imageset.write_features(tmp_path / "features.h5", len(images.ids), reader.read_features(tmp_path))

@@ -56,7 +56,7 @@ def with_retries(
     first_pause: float,
     pause: Callable[[float], None] | None = None,
 ) -> Result:
-    """The result of `request`, which is repeated while it raises `Unavailable`. Each pause is twice the last."""
+    """The result of `request`, which is repeated while it raises `Unavailable`. The pauses double."""
 
     def seconds(state: RetryCallState) -> float:
         failure = state.outcome and state.outcome.exception()

@@ -65,7 +65,9 @@ NUSWIDE_FEATURES = Content(
     (FEATURE_RAR,),
     # Either the whole file, or both of its halves.
     tuple(
-        rf"(?:{half}_)?Normalized_{name}\.dat" for name in NUSWIDE_FEATURE_WIDTHS for half in ("Train", "Test")
+        rf"(?:{half}_)?Normalized_{name}\.dat"
+        for name in NUSWIDE_FEATURE_WIDTHS
+        for half in ("Train", "Test")
     ),
 )
 NUSWIDE_PICTURES = Content("nuswide", "pictures", "pictures", (), folders=("Flickr", "images", "pictures"))
@@ -95,7 +97,14 @@ WORDNET = Content(
 BROWN = Content("brown", "tags", "brown", ("brown.zip",), (r"c[a-r][0-9]{2}",))
 
 CONTENTS = (
-    *(NUSWIDE_TAGS, NUSWIDE_LABELS, NUSWIDE_CONCEPTS, NUSWIDE_IMAGE_LISTS, NUSWIDE_FEATURES, NUSWIDE_PICTURES),
+    *(
+        NUSWIDE_TAGS,
+        NUSWIDE_LABELS,
+        NUSWIDE_CONCEPTS,
+        NUSWIDE_IMAGE_LISTS,
+        NUSWIDE_FEATURES,
+        NUSWIDE_PICTURES,
+    ),
     *(MIRFLICKR_TAGS, MIRFLICKR_LABELS, MIRFLICKR_FEATURES, MIRFLICKR_PICTURES),
     *(MIRFLICKR25K_TAGS, MIRFLICKR25K_LABELS, MIRFLICKR25K_PICTURES),
     *(WORDNET, BROWN),
@@ -109,3 +118,6 @@ def contents_of(dataset: str, part: str) -> list[Content]:
     if not contents:
         raise KeyError(f"{dataset} has no part called {part}")
     return contents
+
+
+DEFAULT_SOURCES: dict[str, list[str]] = {archive: [] for archive in ARCHIVES}  # until the study has moved

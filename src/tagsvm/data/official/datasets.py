@@ -19,15 +19,31 @@ class OfficialDataset:
     terms: Path
 
 
-OFFICIAL = {
-    dataset.name: dataset
-    for dataset in (
-        OfficialDataset(
-            "nuswide", "NUS-WIDE", 161_789, 107_859, NUSWIDE_FEATURE_WIDTHS, True, _TERMS / "nuswide.yaml"
-        ),
-        OfficialDataset(
-            "mirflickr", "MIR FLICKR", 975_000, 25_000, MIRFLICKR_FEATURE_WIDTHS, False, _TERMS / "mirflickr.yaml"
-        ),
-        OfficialDataset("mirflickr25k", "MIRFLICKR-25K", 12_500, 12_500, {}, True, _TERMS / "mirflickr.yaml"),
-    )
-}
+_NUSWIDE = OfficialDataset(
+    name="nuswide",
+    label="NUS-WIDE",
+    pool=161_789,
+    test=107_859,
+    features=NUSWIDE_FEATURE_WIDTHS,
+    has_pictures=True,
+    terms=_TERMS / "nuswide.yaml",
+)
+_MIRFLICKR = OfficialDataset(
+    name="mirflickr",
+    label="MIR FLICKR",
+    pool=975_000,
+    test=25_000,
+    features=MIRFLICKR_FEATURE_WIDTHS,
+    has_pictures=False,
+    terms=_TERMS / "mirflickr.yaml",
+)
+_MIRFLICKR25K = OfficialDataset(
+    name="mirflickr25k",
+    label="MIRFLICKR-25K",
+    pool=12_500,
+    test=12_500,
+    features={},
+    has_pictures=True,
+    terms=_MIRFLICKR.terms,
+)
+OFFICIAL = {dataset.name: dataset for dataset in (_NUSWIDE, _MIRFLICKR, _MIRFLICKR25K)}

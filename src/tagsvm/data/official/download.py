@@ -47,7 +47,7 @@ def progress_bar(label: str, size: int | None, done: int = 0) -> tqdm:
 
 @dataclass
 class Downloader:
-    """Raises `RequestFailed`. Remembers the hosts that take no connection, so that each is waited for once."""
+    """Raises `RequestFailed`. A host that takes no connection is waited for only once."""
 
     timeout: float
     retries: int

@@ -94,7 +94,9 @@ class _Fetcher:
                 if locate(self.data_dir, content):
                     return
                 _check_disk_space(target, self.work_bytes)
-                served = [one for one in CONTENTS if one.dataset == content.dataset and archive in one.archives]
+                served = [
+                    one for one in CONTENTS if one.dataset == content.dataset and archive in one.archives
+                ]
                 if sha256 := self._try_sources(target, served):
                     _check_is_first(target, sha256, first_download_path(self.data_dir, content))
                     return
@@ -187,3 +189,10 @@ def _check_disk_space(target: Path, work_bytes: int) -> None:
             f"{target} and the data prepared from it need {needed / 1e9:.2f} GB of free space, and there are "
             f"{free / 1e9:.2f} GB. Make room, or set data_dir to a folder on a larger disk."
         )
+
+
+def settle(
+    data_dir: Path, needs: list, later: list, **options: object
+) -> None:  # until its callers have moved
+    for dataset, part in needs:
+        fetch(data_dir, dataset, part, **options)  # type: ignore[arg-type]

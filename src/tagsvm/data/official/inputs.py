@@ -153,7 +153,7 @@ def _read(path: Path) -> str:
 
 
 def listing_digest(folder: Path) -> tuple[str, int]:
-    """A digest of the pictures' names, sizes and dates, and their bytes in all. Reading them takes minutes."""
+    """A digest of the pictures' names, sizes and dates, and their bytes in all. They take long to read."""
     statuses = {}
     for name in filter(is_picture, walk_files(folder)):
         with suppress(OSError):  # a broken link is reported when the picture is read
@@ -215,3 +215,7 @@ def _paths_by_name(root: Path, picture_folders: set[str]) -> dict[str, str]:
 def _is_bulk_or_clutter(name: str) -> bool:
     """Pictures, and MIR FLICKR's folders 0 to 99, would take seconds to list if someone unpacked them."""
     return name.startswith((".", "__MACOSX")) or name.endswith(".jpg") or (name.isdigit() and len(name) <= 2)
+
+
+def expect_downloads(*_: object) -> None:  # until the study has moved
+    pass

@@ -66,7 +66,9 @@ def check_holds(found: Located) -> None:
         return
     names = member_names(found)
     if content is MIRFLICKR_FEATURES and "eh1.txt" in names:
-        raise BadArchive(found.place, "it is the older packing (eh_descriptors/), not that of mirflickr1m.v3b")
+        raise BadArchive(
+            found.place, "it is the older packing (eh_descriptors/), not that of mirflickr1m.v3b"
+        )
     for pattern in content.lacks(names):
         example = re.sub(r"(\[.*?]|\.)(\+|\{\d})", "*", re.sub(r"\(.*\)\?|\\", "", pattern))
         raise BadArchive(found.place, f"it holds no {example}")

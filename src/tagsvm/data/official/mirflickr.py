@@ -96,7 +96,9 @@ def read_labels(found: Located, counts: dict[str, Any], n_annotated: int) -> Wor
             if number.isdecimal() and 1 <= int(number) <= len(matrix):
                 matrix[int(number) - 1, j] = True
             elif number:
-                raise InputError(f"Row {row:,} of {place} is not a number from 1 to {len(matrix):,}. {REPLACE}")
+                raise InputError(
+                    f"Row {row:,} of {place} is not a number from 1 to {len(matrix):,}. {REPLACE}"
+                )
     check_count(found.place, "positive labels", matrix.sum(), counts["positives"])
     rows, columns = np.nonzero(matrix)
     return WordSets.from_indices(concepts, columns, np.searchsorted(rows, np.arange(counts["images"] + 1)))

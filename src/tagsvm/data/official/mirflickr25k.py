@@ -20,7 +20,7 @@ _TAG_FILE = re.compile(r"(?:^|[/\\])tags[/\\]tags([0-9]+)\.txt$", re.IGNORECASE)
 
 
 def read_images(data_dir: Path) -> ImageSet:
-    """The tags and labels. Images with an odd number are the pool, and those with an even one the test set."""
+    """The tags and labels. The odd image numbers are the pool, and the even ones the test set."""
     generated = generated_counts(locate_part(data_dir, "mirflickr25k", "tags"))
     counts = generated or OFFICIAL_COUNTS
     n_images = counts["images"]

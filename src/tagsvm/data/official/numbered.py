@@ -23,7 +23,16 @@ _NAME = re.compile(r"([0-9]+)\.txt", re.IGNORECASE)
 _MOST_DIGITS = 9
 _ENTRY = np.dtype(
     {
-        "names": ["flags", "method", "crc", "packed_size", "name_size", "extra_size", "comment_size", "offset"],
+        "names": [
+            "flags",
+            "method",
+            "crc",
+            "packed_size",
+            "name_size",
+            "extra_size",
+            "comment_size",
+            "offset",
+        ],
         "formats": ["<u2", "<u2", "<u4", "<u4", "<u2", "<u2", "<u2", "<u4"],
         "offsets": [8, 10, 16, 20, 28, 30, 32, 42],
     }
@@ -81,7 +90,9 @@ def _unpack(data: mmap.mmap | bytes, entries: np.ndarray, starts: np.ndarray) ->
     stops = starts + entries["packed_size"]
     files = [
         zlib.decompress(data[start:stop], -zlib.MAX_WBITS) if method else data[start:stop]
-        for start, stop, method in zip(starts.tolist(), stops.tolist(), entries["method"].tolist(), strict=True)
+        for start, stop, method in zip(
+            starts.tolist(), stops.tolist(), entries["method"].tolist(), strict=True
+        )
     ]
     if list(map(zlib.crc32, files)) != entries["crc"].tolist():
         raise _Unusual("a member fails its CRC")

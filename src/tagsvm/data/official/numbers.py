@@ -1,15 +1,16 @@
-"""Rows of numbers in text. The two data sets have 320 million, so plain decimals are read by compiled code."""
+"""Rows of numbers in text. There are 320 million, so plain decimals are read by compiled code."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from tagsvm.method.svm.threads import compiled, run_all
+from tagsvm.method.svm.compiling import compiled
+from tagsvm.method.svm.threads import run_all
 
 BLOCK_ROWS = 8192
 _MOST_DIGITS = 15  # up to here, one division gives the correctly rounded double
 _POWERS_OF_TEN = 10.0 ** np.arange(_MOST_DIGITS + 1)
-_SPACE, _MINUS, _POINT, _ZERO = b" -.0"
+_SPACE, _MINUS, _POINT, _ZERO, _NINE = b" -.09"
 
 
 def parse_rows(rows: Sequence[bytes], width: int, threads: int = 1) -> tuple[np.ndarray, dict[int, str]]:
@@ -58,14 +59,14 @@ def _parse_plain(
             at += np.uint64(is_negative)
             start = at
             digits = 0
-            while 0 <= (digit := np.int64(text[at]) - _ZERO) <= 9:
-                digits = 10 * digits + digit
+            while _ZERO <= text[at] <= _NINE:
+                digits = 10 * digits + np.int64(text[at]) - _ZERO
                 at += one
             whole_places = at - start
             at += np.uint64(text[at] == _POINT)
             start = at
-            while 0 <= (digit := np.int64(text[at]) - _ZERO) <= 9:
-                digits = 10 * digits + digit
+            while _ZERO <= text[at] <= _NINE:
+                digits = 10 * digits + np.int64(text[at]) - _ZERO
                 at += one
             places = whole_places + at - start
             if text[at] > _SPACE or places == 0 or places > _MOST_DIGITS or column == values.shape[1]:

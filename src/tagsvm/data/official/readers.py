@@ -37,8 +37,8 @@ def locate_pictures(data_dir: Path, dataset: str, ids: Sequence[str]) -> tuple[P
     lacking = [image for image, name in zip(ids, names, strict=True) if name is None]
     if len(lacking) > MOST_WITHOUT_PICTURE * len(ids):
         raise InputError(
-            f"{found.place} has no picture for {name_some(lacking)} of the {len(ids):,} images. Get the whole "
-            "set, in which each picture's name ends with its id (see docs/data.md)."
+            f"{found.place} has no picture for {name_some(lacking)} of the {len(ids):,} images. Get the "
+            "whole set, in which each picture's name ends with its id (see docs/data.md)."
         )
     if lacking:
         logger.warning("%s has no picture for %s. They are left out.", found.place.name, name_some(lacking))

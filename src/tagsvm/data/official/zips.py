@@ -33,7 +33,9 @@ def open_zip(path: Path) -> Iterator[zipfile.ZipFile]:
         if not zipfile.is_zipfile(file):
             file.seek(0)
             is_cut = file.read(2) == b"PK"
-            raise BadArchive(path, "it is cut short" if is_cut else "it is not a zip (an error page, perhaps)")
+            raise BadArchive(
+                path, "it is cut short" if is_cut else "it is not a zip (an error page, perhaps)"
+            )
         try:
             with zipfile.ZipFile(file) as archive:
                 yield archive
@@ -76,7 +78,11 @@ def read_if_first(path: Path, name: str) -> bytes | None:
         start = file.read(_FIRST_MEMBER_BYTES)
     try:
         signature, method, crc, n_name, n_extra = _LOCAL.unpack_from(start)
-        if (signature, method, start[_LOCAL.size :][:n_name]) != (b"PK\3\4", zipfile.ZIP_DEFLATED, name.encode()):
+        if (signature, method, start[_LOCAL.size :][:n_name]) != (
+            b"PK\3\4",
+            zipfile.ZIP_DEFLATED,
+            name.encode(),
+        ):
             return None
         content = zlib.decompress(start[_LOCAL.size + n_name + n_extra :], -zlib.MAX_WBITS)
     except (struct.error, zlib.error):

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from tagsvm.data.generate.archives import marker_member, write_marked_zip
-from tagsvm.data.generate.features import Columns, draw_feature, format_rows
-from tagsvm.data.generate.population import Population
+from devtools.marks import marker_member, write_marked_zip
+from devtools.rehearsal.features import Columns, draw_feature, format_rows
+from devtools.rehearsal.population import Population
 
 ARCHIVES = ("tags.zip", "features_edgehistogram.zip", "mirflickr25k_annotations_v080.zip")
 EDGE_HISTOGRAM = Columns(150, decay=1.3, plateau=0.5, skew=0.6)
@@ -58,7 +58,7 @@ def _feature_members(population: Population, rng: np.random.Generator) -> Member
     )
     order = rng.permutation(len(population.tags))
     indices = iter(order.tolist())
-    for block in draw_feature(rng, population.looks[order], EDGE_HISTOGRAM):
+    for block in draw_feature(rng, population.appearances[order], EDGE_HISTOGRAM):
         values = np.minimum(EDGE_MEAN * block, 1)
         values[:, :LOCAL_BINS] = STEP * np.minimum(values[:, :LOCAL_BINS] // STEP, LEVELS - 1)
         for text in format_rows(values, b"\n"):

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from tagsvm.data.generate.archives import marker_member, write_marked_zip
-from tagsvm.data.generate.features import Columns, draw_feature, format_rows
-from tagsvm.data.generate.population import Population
-from tagsvm.data.generate.rar import write_rar
+from devtools.marks import marker_member, write_marked_zip
+from devtools.rehearsal.features import Columns, draw_feature, format_rows
+from devtools.rehearsal.population import Population
+from devtools.rehearsal.rar import write_rar
 
 FEATURE_ARCHIVE = "NUS_WID_Low_Level_Features.rar"
 ARCHIVES = (FEATURE_ARCHIVE, "NUS_WID_Tags.zip", "Groundtruth.zip", "ConceptsList.zip", "ImageList.zip")
@@ -51,7 +51,10 @@ def write_nuswide(folder: Path, population: Population, rng: np.random.Generator
         listed = list(members)
         write_marked_zip(folder / name, marker, (listed[index] for index in rng.permutation(len(listed))))
     features = [
-        (f"Low_Level_Features/Normalized_{name}.dat", _feature_text(rng, population.looks, FEATURES[name]))
+        (
+            f"Low_Level_Features/Normalized_{name}.dat",
+            _feature_text(rng, population.appearances, FEATURES[name]),
+        )
         for name in rng.permutation(list(FEATURES)).tolist()
     ]
     unused = ("Low_Level_Features/BoW_int.dat", _lines(["0 1 0 2 "] * len(labels), "\n"))
@@ -100,10 +103,10 @@ def _list_members(ids: np.ndarray, splits: dict[str, np.ndarray]) -> Members:
         yield f"ImageList/{split}Imagelist.txt", _lines(names[rows], "\r\n")
 
 
-def _feature_text(rng: np.random.Generator, looks: np.ndarray, columns: Columns) -> Iterator[bytes]:
+def _feature_text(rng: np.random.Generator, appearances: np.ndarray, columns: Columns) -> Iterator[bytes]:
     """Columns with mean 0 and s.d. 1/3."""
     deviation = float(np.sqrt(np.expm1(columns.skew**2)))
-    for block in draw_feature(rng, looks, columns):
+    for block in draw_feature(rng, appearances, columns):
         values = np.minimum((block - 1) / (3 * deviation), 99)
         values.flat[rng.integers(values.size)] = OUTLIER
         yield b"\n".join(format_rows(values, b" ")) + b"\n"

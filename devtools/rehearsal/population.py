@@ -7,15 +7,15 @@ from statistics import NormalDist
 
 import numpy as np
 
-from tagsvm.data.generate.features import draw_looks
+from devtools.rehearsal.features import draw_appearances
+from devtools.rehearsal.vocabulary import draw_vocabulary
 from tagsvm.data.generate.scenes import Scenes, draw_scenes
 from tagsvm.data.generate.tags import Habits, draw_tags
-from tagsvm.data.generate.vocabulary import draw_vocabulary
 from tagsvm.method.wordsets import WordSets
 
 
 @dataclass(frozen=True)
-class Recipe:
+class Design:
     """The size and difficulty of a generated data set."""
 
     images: int
@@ -37,22 +37,24 @@ class Population:
     concepts: list[str]
     scenes: Scenes
     tags: list[list[str]]
-    looks: np.ndarray
+    appearances: np.ndarray
 
 
 def draw_population(
-    rng: np.random.Generator, recipe: Recipe, terms: Mapping[str, Sequence[str]], words: Sequence[str]
+    rng: np.random.Generator, design: Design, terms: Mapping[str, Sequence[str]], words: Sequence[str]
 ) -> Population:
-    """Draw labels, tags and looks. `terms` has each concept's terms; `words` are real, commonest first."""
-    concepts = sorted(recipe.concepts or terms)
+    """Draw the images. `terms` has each concept's terms; `words` are real, commonest first."""
+    concepts = sorted(design.concepts or terms)
     quantiles = [NormalDist().inv_cdf((rank + 0.5) / len(concepts)) for rank in range(len(concepts))]
-    priors = rng.permutation(np.exp(recipe.prior_spread * np.array(quantiles)))
+    priors = rng.permutation(np.exp(design.prior_spread * np.array(quantiles)))
     scenes = draw_scenes(
-        rng, recipe.images, priors * recipe.mean_prior / priors.mean(), recipe.settings, recipe.clustering
+        rng, design.images, priors * design.mean_prior / priors.mean(), design.settings, design.clustering
     )
     term_tags = [["".join(term.lower().split()) for term in terms[concept]] for concept in concepts]
-    vocabulary = draw_vocabulary(rng, recipe.vocabulary, words, chain(*term_tags))
-    tags = draw_tags(rng, scenes, term_tags, vocabulary, recipe.habits)
+    vocabulary = draw_vocabulary(rng, design.vocabulary, words, chain(*term_tags))
+    tags = draw_tags(rng, scenes, term_tags, vocabulary, design.habits)
     sets = WordSets.from_lists(tags)
     carriers = (sets.holding([word, f"{word}s"]) for word in sorted(set(chain(*term_tags))))
-    return Population(concepts, scenes, tags, draw_looks(rng, scenes, recipe.clarity, carriers, recipe.style))
+    return Population(
+        concepts, scenes, tags, draw_appearances(rng, scenes, design.clarity, carriers, design.style)
+    )

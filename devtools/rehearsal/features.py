@@ -7,8 +7,8 @@ import numpy as np
 
 from tagsvm.data.generate.scenes import Scenes
 
-LOOK_DIMENSIONS = 24
-LOOKS_PER_CONCEPT = 3  # so that no hyperplane fits a concept well
+APPEARANCE_DIMENSIONS = 24
+VARIANTS_PER_CONCEPT = 3  # so that no hyperplane fits a concept well
 BLOCK_ROWS = 4096
 
 
@@ -22,41 +22,44 @@ class Columns:
     skew: float  # the sigma of each column's log-normal distribution
 
 
-def draw_looks(
+def draw_appearances(
     rng: np.random.Generator, scenes: Scenes, clarity: float, carriers: Iterable[np.ndarray], style: float
 ) -> np.ndarray:
-    """What every feature sees of an image: (images, LOOK_DIMENSIONS), with unit variance.
+    """What every feature sees of an image: (images, APPEARANCE_DIMENSIONS), with unit variance.
 
     Each mask of `carriers` marks the images of one tag. Those share a `style`, as an album's photos do.
     Without it, the top and bottom of a ranking look so alike that most linear optima are w = 0.
     """
-    looks = rng.standard_normal((len(scenes.settings), LOOK_DIMENSIONS), np.float32)
-    looks += (
-        0.5 * rng.standard_normal((scenes.settings.max() + 1, LOOK_DIMENSIONS), np.float32)[scenes.settings]
+    appearances = rng.standard_normal((len(scenes.settings), APPEARANCE_DIMENSIONS), np.float32)
+    appearances += (
+        0.5
+        * rng.standard_normal((scenes.settings.max() + 1, APPEARANCE_DIMENSIONS), np.float32)[scenes.settings]
     )
     for shown in scenes.labels.T:
-        variants = rng.standard_normal(LOOK_DIMENSIONS) + rng.standard_normal(
-            (LOOKS_PER_CONCEPT, LOOK_DIMENSIONS)
+        variants = rng.standard_normal(APPEARANCE_DIMENSIONS) + rng.standard_normal(
+            (VARIANTS_PER_CONCEPT, APPEARANCE_DIMENSIONS)
         )
-        looks[shown] += clarity * rng.uniform(0.6, 1.4) * rng.choice(variants, shown.sum())
+        appearances[shown] += clarity * rng.uniform(0.6, 1.4) * rng.choice(variants, shown.sum())
     for tagged in carriers:
-        looks[tagged] += style * rng.standard_normal(LOOK_DIMENSIONS, np.float32)
-    looks -= looks.mean(axis=0, dtype=float)
-    looks /= looks.std(axis=0, dtype=float)
-    return looks
+        appearances[tagged] += style * rng.standard_normal(APPEARANCE_DIMENSIONS, np.float32)
+    appearances -= appearances.mean(axis=0, dtype=float)
+    appearances /= appearances.std(axis=0, dtype=float)
+    return appearances
 
 
-def draw_feature(rng: np.random.Generator, looks: np.ndarray, columns: Columns) -> Iterator[np.ndarray]:
+def draw_feature(rng: np.random.Generator, appearances: np.ndarray, columns: Columns) -> Iterator[np.ndarray]:
     """Blocks of rows, (rows, dimensions) float32. Every column is positive, with mean 1."""
     size = columns.dimensions
-    view = np.linalg.qr(rng.standard_normal((LOOK_DIMENSIONS, LOOK_DIMENSIONS))).Q.astype(np.float32)
+    view = np.linalg.qr(rng.standard_normal((APPEARANCE_DIMENSIONS, APPEARANCE_DIMENSIONS))).Q.astype(
+        np.float32
+    )
     spread = (np.arange(1, size + 1) + columns.plateau) ** (-columns.decay / 2)
     mixing = spread[:, None] * np.linalg.qr(rng.standard_normal((size, size))).Q
     mixing = (columns.skew * mixing / np.linalg.norm(mixing, axis=0)).astype(np.float32)
-    for start in range(0, len(looks), BLOCK_ROWS):
-        seen = looks[start : start + BLOCK_ROWS] @ view
+    for start in range(0, len(appearances), BLOCK_ROWS):
+        seen = appearances[start : start + BLOCK_ROWS] @ view
         components = rng.standard_normal((len(seen), size), np.float32)
-        components[:, :LOOK_DIMENSIONS] = 0.6 * seen + 0.8 * components[:, :LOOK_DIMENSIONS]
+        components[:, :APPEARANCE_DIMENSIONS] = 0.6 * seen + 0.8 * components[:, :APPEARANCE_DIMENSIONS]
         yield np.exp(components @ mixing - columns.skew**2 / 2)
 
 
