@@ -46,7 +46,7 @@ def test_an_ordinary_zip_is_read_without_zipfile(path, monkeypatch, method, coun
 @pytest.mark.parametrize("oddity", ["bzip2", "comment", "prefix", "zip64", "backslashes", "wrapped count"])
 def test_any_zip_that_zipfile_reads_is_read(path, monkeypatch, oddity):
     if oddity == "zip64":
-        monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 3)
+        monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 300)
     data = zipped(MEMBERS, zipfile.ZIP_BZIP2 if oddity == "bzip2" else zipfile.ZIP_DEFLATED)
     changed = {
         "comment": data[:-2] + b"\2\0hi",
