@@ -8,6 +8,7 @@ dependencies:
   - pip
   - pip:
       - annotated-types==0.9.0
+      - anyio==4.17.0 ; sys_platform != 'emscripten'
       - argparse-dataclass==2.0.0
       - attrs==26.2.0
       - certifi==2026.10.19.post1
@@ -25,13 +26,22 @@ dependencies:
       - defusedxml==0.7.1
       - docutils==0.22.4
       - dpath==2.2.0
+      - exiv2==0.19.0
       - fastjsonschema==2.22.3
       - filelock==4.7.0
+      - flatbuffers==26.12.11
       - fonttools==4.69.1
+      - fsspec==2026.9.0
       - gitdb==4.0.12
       - gitpython==3.2.1
       - greenlet==3.5.6 ; platform_machine == 'AMD64' or platform_machine == 'WIN32' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'ppc64le' or platform_machine == 'win32' or platform_machine == 'x86_64'
+      - h11==0.16.0 ; sys_platform != 'emscripten'
       - h5py==3.16.0
+      - hf-xet==1.8.2 ; platform_machine == 'AMD64' or platform_machine == 'ARM64' or platform_machine == 'aarch64' or platform_machine == 'amd64' or platform_machine == 'arm64' or platform_machine == 'x86_64'
+      - httpcore2==2.18.4 ; sys_platform != 'emscripten'
+      - httpx2==2.18.4
+      - httpx2-jsfetch==1.0 ; python_full_version >= '3.12' and sys_platform == 'emscripten'
+      - huggingface-hub==2.9.0
       - humanfriendly==10.1
       - idna==3.22
       - immutables==0.21
@@ -41,20 +51,26 @@ dependencies:
       - jsonschema-specifications==2025.9.1
       - jupyter-core==5.9.1
       - kiwisolver==1.5.1
+      - lemminflect==0.2.3
       - llvmlite==0.50.0
+      - lxml==6.2.1
       - markupsafe==3.0.4
       - matplotlib==3.11.2
+      - ml-dtypes==0.7.0
       - narwhals==2.31.0
       - nbformat==5.11.1
       - nltk==3.10.4
       - numba==0.68.1
       - numpy==2.4.6 ; python_full_version < '3.12'
       - numpy==2.5.5 ; python_full_version >= '3.12'
+      - onnx==1.24.0
+      - onnxruntime==1.32.0
       - packaging==25.0
       - pandas==3.1.2
       - pillow==13.0.0
       - pillow-heif==1.9.0
       - platformdirs==4.16.0
+      - protobuf==7.37.1
       - psutil==7.2.2
       - pulp==3.3.2
       - pycparser==3.12 ; implementation_name != 'PyPy' and platform_machine != 'aarch64'
@@ -66,15 +82,18 @@ dependencies:
       - pystemmer==3.1.0
       - python-dateutil==4.0.0
       - pyyaml==6.0.5
+      - rawpy==0.28.0
       - referencing==0.37.0
       - regex==2026.12.32
       - requests==2.34.2
       - rpds-py==2026.9.1 ; python_full_version < '3.12'
       - rpds-py==2026.12.2 ; python_full_version >= '3.12'
+      - safetensors==0.8.0
       - scikit-learn==1.9.1 ; python_full_version < '3.12'
       - scikit-learn==1.10.0 ; python_full_version >= '3.12'
       - scipy==1.17.1 ; python_full_version < '3.12'
       - scipy==1.18.1 ; python_full_version >= '3.12'
+      - sentencepiece==0.2.3
       - smart-open==7.7.1
       - smmap==5.0.3
       - snakemake==9.27.2
@@ -95,10 +114,12 @@ dependencies:
       - throttler==1.2.3
       - tqdm==4.70.2
       - traitlets==5.16.1
+      - truststore==0.10.5 ; sys_platform != 'emscripten'
       - typing-extensions==4.16.0
       - typing-inspection==0.4.5
       - tzdata==2026.6
       - unrar2-cffi==0.5.0 ; platform_machine != 'aarch64'
       - urllib3==2.8.1
       - wrapt==2.5.2
+      - xxhash==4.1.0
       - yte==1.9.4

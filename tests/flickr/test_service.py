@@ -1,6 +1,7 @@
 """Flickr failing, refusing or sending what it should not."""
 
 import logging
+import time
 import traceback
 from types import SimpleNamespace
 
@@ -19,12 +20,14 @@ def test_passing_failures_are_retried(flickr, run):
     flickr.scripted["/rest/"] = [
         flickr.failure("105"),
         flickr.failure(10),
+        flickr.failure(0),
+        flickr.failure(201),
         (502, {}, b""),
         (200, {}, b"<p>"),
         cut,
     ]
     flickr.scripted["/1.jpg"] = [(429, {}, b""), cut]
-    assert run(["dog"], patience=Patience(0, 0, attempts=6)) == Harvested(total=1, added=1, skipped=0)
+    assert run(["dog"], patience=Patience(0, 0, attempts=8)) == Harvested(total=1, added=1, skipped=0)
 
 
 def test_calls_keep_to_the_rate_limit_and_to_retry_after(flickr, monkeypatch):
@@ -39,6 +42,23 @@ def test_calls_keep_to_the_rate_limit_and_to_retry_after(flickr, monkeypatch):
     for _ in range(2):
         api.fetch(f"{flickr.origin}/x", bytes)
     assert sent == pytest.approx([0, 1.05, 91.05, 95.05])
+
+
+def test_a_throttled_picture_host_gets_the_rest_that_it_asks_for(flickr, run):
+    flickr.add()
+    asked = []
+    flickr.scripted["/1.jpg"] = [
+        lambda answer=answer: asked.append(time.monotonic()) or answer
+        for answer in [(429, {"Retry-After": 1}, b""), (200, {}, flickr.jpeg)]
+    ]
+    assert run(["dog"]).added == 1 and asked[1] - asked[0] >= 1
+
+
+def test_a_harvest_gives_the_notice_that_the_terms_require(flickr, run, caplog):
+    caplog.set_level(logging.INFO)
+    flickr.add()
+    run(["dog"])
+    assert "not endorsed or certified" in caplog.text and "delete the harvest" in caplog.text
 
 
 def test_an_outage_keeps_what_arrived(flickr, run, folder):
@@ -103,7 +123,7 @@ def test_the_key_goes_nowhere_else(flickr, bystander, run, folder, fault, caplog
 
 def test_a_missing_key(run, folder, monkeypatch):
     monkeypatch.delenv("FLICKR_API_KEY")
-    with pytest.raises(InputError, match="Set FLICKR_API_KEY"):
+    with pytest.raises(InputError, match=r"Set FLICKR_API_KEY .* Pro account"):
         run(["dog"])
     assert not folder.exists()
 

@@ -11,11 +11,12 @@ from pydantic import SecretStr
 
 from tagsvm.data.flickr.options import ENDPOINT, KEY_VARIABLE
 from tagsvm.data.flickr.photos import EXTRAS, Page
-from tagsvm.data.flickr.transport import Patience, Refused, Transport, Unavailable
+from tagsvm.data.flickr.transport import Patience, Transport
+from tagsvm.data.retries import Refused, Unavailable
 from tagsvm.errors import InputError
 
 PAGE_SIZE = 500
-PASSING_ERRORS = ("10", "105", "106")  # the search, the service or the operation is down for now
+PASSING_ERRORS = ("0", "10", "105", "106", "201")  # each says that the service is down for now
 MAX_PIXELS = 25_000_000
 RESUME = "Run the same command later: it goes on from here."
 
@@ -38,12 +39,14 @@ class Client:
         self._key = SecretStr(os.environ.get(KEY_VARIABLE, "").strip())
         if not self._key:
             raise InputError(
-                f"Set {KEY_VARIABLE} to your Flickr API key. Get one at https://www.flickr.com/services/apps/create/."
+                f"Set {KEY_VARIABLE} to your Flickr API key. A new key takes a paid Flickr Pro account: "
+                "https://www.flickr.com/services/apps/create/"
             )
         self.endpoint = endpoint
         origins = re.escape(parts["origin"]) + ("" if parts["local"] else r"|https://\w+\.staticflickr\.com")
         self._picture_address = re.compile(f"({origins}){_PATH}", re.ASCII)
-        self._api, self._pictures = Transport(patience, patience.between_calls), Transport(patience)
+        self._api = Transport(patience, patience.between_calls)
+        self._pictures = Transport(patience)
 
     def close(self) -> None:
         """Let threads that wait for a picture give up."""

@@ -11,11 +11,12 @@ from tqdm import tqdm
 from tagsvm.data.files import PARTIAL_PREFIX, replacing
 from tagsvm.data.flickr.client import RESUME, Client
 from tagsvm.data.flickr.journal import Journal, open_journal
-from tagsvm.data.flickr.options import ENDPOINT, PER_WORD, licence_ids
+from tagsvm.data.flickr.options import ENDPOINT, NOTICE, PER_WORD, licence_ids
 from tagsvm.data.flickr.paging import RESULT_CAP
 from tagsvm.data.flickr.photos import Photo
 from tagsvm.data.flickr.table import append_photos, listed_ids
-from tagsvm.data.flickr.transport import Patience, Refused, Unavailable
+from tagsvm.data.flickr.transport import Patience
+from tagsvm.data.retries import RequestFailed, Unavailable
 from tagsvm.errors import InputError
 from tagsvm.method.text import run_together
 
@@ -57,6 +58,7 @@ def harvest(
     if per_word < 1:
         raise InputError(f"The number of photos for each word must be at least 1, not {per_word}.")
     client = Client(endpoint, patience or Patience())
+    logger.info(NOTICE)
     with open_journal(folder) as journal:
         before = len(listed_ids(folder / "images.csv"))
         for leftover in folder.glob(f"images/{PARTIAL_PREFIX}*"):
@@ -97,7 +99,7 @@ def _collect(client: Client, journal: Journal, folder: Path, photos: list[Photo]
         ):
             try:
                 download.result()
-            except (Refused, Unavailable) as failure:
+            except RequestFailed as failure:
                 logger.warning("Photo %s is skipped: %s.", photo.id, failure)
                 skipped.add(photo.id)
                 failures = failures + 1 if isinstance(failure, Unavailable) else 0

@@ -6,6 +6,11 @@ from tagsvm.errors import InputError, suggest
 
 ENDPOINT = "https://api.flickr.com/services/rest/"
 KEY_VARIABLE = "FLICKR_API_KEY"
+# The API's terms prescribe the first sentence.
+NOTICE = (
+    "This product uses the Flickr API but is not endorsed or certified by SmugMug, Inc. The API's terms let "
+    "you keep photos only for a reasonable time: delete the harvest when you no longer need it."
+)
 PER_WORD = 200
 
 # The ids of flickr.photos.licenses.getInfo: a short name to choose by, and the name for the credit.

@@ -9,12 +9,11 @@ import urllib.request
 from collections.abc import Callable
 from dataclasses import dataclass
 from http.client import HTTPException
-from typing import TypeVar
 from urllib.error import HTTPError
 
+from tagsvm.data.retries import LONGEST_PAUSE, Refused, Result, Unavailable, status_failure, with_retries
+
 MAX_BYTES = 20_000_000
-LONGEST_WAIT = 3600
-Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
@@ -25,18 +24,6 @@ class Patience:
     first_wait: float = 2  # doubles with each failure
     attempts: int = 6
     timeout: float = 30
-
-
-class Refused(Exception):
-    """Asking again would not help."""
-
-
-class Unavailable(Exception):
-    """A failure that may pass."""
-
-    def __init__(self, reason: str, retry_after: float = 0) -> None:
-        super().__init__(reason)
-        self.retry_after = retry_after
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
@@ -50,7 +37,8 @@ class Transport:
     """Requests to one service. Threads share its pauses, so that all hold back when one is told to."""
 
     def __init__(self, patience: Patience, interval: float = 0) -> None:
-        self._patience, self._interval = patience, interval
+        self._patience = patience
+        self._interval = interval
         self._opener = urllib.request.build_opener(_NoRedirects)
         self._opener.addheaders = [("User-Agent", "tagsvm")]
         self._closed = threading.Event()
@@ -62,20 +50,20 @@ class Transport:
 
     def fetch(self, address: str, parse: Callable[[bytes], Result]) -> Result:
         """The parsed answer. Raises `Refused`, or `Unavailable` after the last attempt; so may `parse`."""
-        for attempt in range(self._patience.attempts):
-            if self._closed.wait(max(0, self._not_before - time.monotonic())):
-                raise Unavailable("the harvest was stopped")
+
+        def attempt() -> Result:
+            # Another thread may lengthen the pause while this one waits.
+            while not self._closed.is_set() and (seconds := self._not_before - time.monotonic()) > 0:
+                self._closed.wait(seconds)
+            if self._closed.is_set():
+                raise Refused("the harvest was stopped")
             self._pause(self._interval)
-            try:
-                return parse(self._get(address))
-            except Unavailable as failure:
-                reason, retry_after = str(failure), failure.retry_after
-            if attempt + 1 < self._patience.attempts or retry_after:
-                self._pause(max(retry_after, self._patience.first_wait * 2**attempt))
-        raise Unavailable(reason)
+            return parse(self._get(address))
+
+        return with_retries(attempt, self._patience.attempts - 1, self._patience.first_wait, self._pause)
 
     def _pause(self, seconds: float) -> None:
-        self._not_before = max(self._not_before, time.monotonic() + min(seconds, LONGEST_WAIT))
+        self._not_before = max(self._not_before, time.monotonic() + min(seconds, LONGEST_PAUSE))
 
     def _get(self, address: str) -> bytes:
         try:
@@ -83,10 +71,10 @@ class Transport:
                 body, missing = response.read(MAX_BYTES + 1), response.length
         except HTTPError as error:
             error.close()
-            if error.code not in (408, 429) and error.code < 500:
-                raise Refused(f"HTTP status {error.code}") from None
-            wait = error.headers.get("Retry-After", "")
-            raise Unavailable(f"HTTP status {error.code}", float(wait) if wait.isdecimal() else 0) from None
+            failure = status_failure(error.code, error.headers.get("Retry-After"))
+            if isinstance(failure, Unavailable):
+                self._pause(failure.retry_after)  # also if this was the last attempt
+            raise failure from None
         except OSError as error:
             raise Unavailable(str(getattr(error, "reason", error))) from None
         except (HTTPException, ValueError) as error:
