@@ -1,8 +1,8 @@
 # Each target sets up .venv first. ARGS goes to the command: make paper ARGS=tags
-PYTHON ?= python3
+# PYTHON names the Python to make it with; by default, a supported one is looked for.
 RUN := .venv/bin/python -m
 
-.PHONY: demo paper test lint bench stress pins python-version
+.PHONY: demo paper today test test-models lint bench stress pins
 
 demo: .venv/run.installed
 	$(RUN) tagsvm study $(ARGS) --demo
@@ -10,8 +10,14 @@ demo: .venv/run.installed
 paper: .venv/run.installed
 	$(RUN) tagsvm study $(ARGS)
 
+today: .venv/run.installed
+	$(RUN) tagsvm study --configfile=workflow/examples/today.yaml $(ARGS)
+
 test: .venv/dev.installed
 	$(RUN) pytest --numprocesses auto --maxprocesses 4 $(ARGS)
+
+test-models: .venv/dev.installed .venv/backbone.installed
+	$(RUN) pytest -m model $(ARGS)
 
 lint: .venv/dev.installed
 	$(RUN) ruff check .
@@ -20,20 +26,18 @@ lint: .venv/dev.installed
 	PATH=".venv/bin:$$PATH" snakefmt --check Snakefile rules
 	$(RUN) snakemake --lint
 
-bench: .venv/bench.installed
+bench: .venv/bench.installed .venv/backbone.installed
 	$(RUN) benchmarks $(ARGS)
 
 stress: .venv/dev.installed
 	$(RUN) pytest -m stress $(ARGS)
 
-python-version:
-	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
-	  echo "tagsvm needs Python 3.11 or newer, but $(PYTHON) is: $$($(PYTHON) --version 2>&1)" >&2; \
-	  echo "Name a newer one, as in: make $(MAKECMDGOALS) PYTHON=python3.12" >&2; exit 1; }
-
-.venv/%.installed: envs/requirements-%.txt envs/requirements-run.txt pyproject.toml | python-version
-	$(RUN) pip --version >/dev/null 2>&1 || $(PYTHON) -m venv .venv
-	$(RUN) pip install --quiet --requirement $<
+# The RAR reader is installed by itself: without it, all but NUS-WIDE's features can still be read.
+.venv/%.installed: envs/requirements-%.txt envs/requirements-run.txt pyproject.toml
+	@sh envs/make-venv.sh $(if $(PYTHON),"$(PYTHON)")
+	@grep -hv -e '^-r ' -e '^unrar' $(filter envs/%,$^) >.venv/$*.txt
+	$(RUN) pip install --quiet --requirement .venv/$*.txt
+	$(RUN) pip install --quiet "$$(grep '^unrar' envs/requirements-run.txt)" || echo "Going on with no RAR reader."
 	$(RUN) pip install --quiet --no-deps --editable .
 	touch $@
 

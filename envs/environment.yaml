@@ -12,7 +12,7 @@ dependencies:
       - argparse-dataclass==2.0.0
       - attrs==26.2.0
       - certifi==2026.10.19.post1
-      - cffi==2.1.1 ; platform_machine != 'aarch64'
+      - cffi==2.1.1 ; platform_machine == 'arm64' or platform_machine == 'x86_64'
       - charset-normalizer==3.5.3
       - click==8.5.1
       - cloudpickle==3.1.3
@@ -73,7 +73,7 @@ dependencies:
       - protobuf==7.37.1
       - psutil==7.2.2
       - pulp==3.3.2
-      - pycparser==3.12 ; implementation_name != 'PyPy' and platform_machine != 'aarch64'
+      - pycparser==3.12 ; implementation_name != 'PyPy' and (platform_machine == 'arm64' or platform_machine == 'x86_64')
       - pydantic==2.14.4
       - pydantic-core==2.50.5
       - pygments==2.21.1
@@ -118,7 +118,7 @@ dependencies:
       - typing-extensions==4.16.0
       - typing-inspection==0.4.5
       - tzdata==2026.6
-      - unrar2-cffi==0.5.0 ; platform_machine != 'aarch64'
+      - unrar2-cffi==0.5.0 ; platform_machine == 'arm64' or platform_machine == 'x86_64'
       - urllib3==2.8.1
       - wrapt==2.5.2
       - xxhash==4.1.0
