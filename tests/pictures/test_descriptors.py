@@ -3,9 +3,9 @@ import pytest
 from PIL import Image
 
 from tagsvm.data.collection.features import extract_features
-from tagsvm.data.collection.layout import DEFAULT_FEATURES
 from tagsvm.data.pictures import descriptors
 from tagsvm.data.pictures.batch import PictureBatch
+from tagsvm.data.pictures.catalogue import BUILT_IN
 
 
 def lab_of(lightness):
@@ -59,14 +59,14 @@ def test_colour_moments_against_a_plain_loop(scene):
         np.testing.assert_allclose(moments[:, channel, row, column], expected, atol=0.02)
 
 
-@pytest.mark.parametrize("name", DEFAULT_FEATURES)
+@pytest.mark.parametrize("name", BUILT_IN)
 def test_rows_are_finite_and_independent_of_the_batch(scene, name):
     pictures = [scene(1), Image.new("RGB", (1, 1)), Image.new("RGB", (900, 2), "white"), scene(2)]
     descriptor = descriptors.Descriptor(name)
     together = descriptor.compute(PictureBatch(pictures))
     np.testing.assert_array_equal(together, [descriptor.compute(PictureBatch([one]))[0] for one in pictures])
     assert np.isfinite(together).all()
-    assert DEFAULT_FEATURES[name] != "chi2" or together.min() >= 0
+    assert BUILT_IN[name].kernel != "chi2" or together.min() >= 0
 
 
 def test_a_photo_is_far_nearer_to_its_thumbnail_than_to_others(tmp_path, scene):
@@ -75,6 +75,6 @@ def test_a_photo_is_far_nearer_to_its_thumbnail_than_to_others(tmp_path, scene):
         large.save(tmp_path / f"large{seed}.jpg")
         large.resize((64, 64)).save(tmp_path / f"small{seed}.jpg", quality=95)
     ids = [f"{size}{seed}.jpg" for size in ("large", "small") for seed in range(4)]
-    for name, feature in extract_features(tmp_path, DEFAULT_FEATURES, ids).items():
+    for name, feature in extract_features(tmp_path, BUILT_IN, ids).items():
         distances = ((feature.values[:4, None] - feature.values[4:]) ** 2).sum(axis=2)
         assert distances.diagonal().mean() < 0.2 * distances[~np.eye(4, dtype=bool)].mean(), name

@@ -3,15 +3,16 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import ExifTags, Image, ImageCms
 
 from tagsvm.data.collection.features import extract_features, load_features
-from tagsvm.data.collection.layout import DEFAULT_FEATURES
 from tagsvm.data.pictures import descriptors, extract
-from tagsvm.data.pictures.cache import FeatureCache
-from tagsvm.data.pictures.source import Pictures
+from tagsvm.data.pictures.catalogue import BUILT_IN
+from tagsvm.data.pictures.source import FolderPictures, Pictures
 from tagsvm.errors import InputError
 from tests.features import load_feature
 
@@ -26,18 +27,37 @@ def decoded(monkeypatch):
     return names
 
 
+@pytest.fixture
+def computed(monkeypatch):
+    """An entry for each picture whose feature gets computed."""
+    pictures, compute = [], descriptors.Descriptor.compute
+    monkeypatch.setattr(
+        descriptors.Descriptor,
+        "compute",
+        lambda self, batch: pictures.extend(batch.pictures) or compute(self, batch),
+    )
+    return pictures
+
+
+def exif(tag, value):
+    data = Image.Exif()
+    data[tag] = value
+    return data
+
+
 def moments(folder, ids, threads=1):
     return load_feature(folder, "colour_moments", ids, threads).values
 
 
 def test_each_picture_is_decoded_once_and_then_comes_from_the_cache(photos, decoded):
     folder, ids = photos
-    first = load_features(folder, DEFAULT_FEATURES, ids, threads=3)
-    again = load_features(folder, DEFAULT_FEATURES, [ids[3], ids[0], ids[3]])
+    first = load_features(folder, BUILT_IN, ids, threads=3)
+    again = load_features(folder, BUILT_IN, [ids[3], ids[0], ids[3]])
     assert sorted(decoded) == ids
     for name, feature in first.items():
         np.testing.assert_array_equal(again[name].values, feature.values[[3, 0, 3]])
         assert (feature.kind, feature.values.dtype) == (f"tagsvm:{name}:v1", np.float32)
+        assert feature.values.shape == (5, BUILT_IN[name].dimensions)
     assert sorted(path.name for path in folder.iterdir()) == ids
 
 
@@ -56,17 +76,16 @@ def test_an_edit_that_keeps_size_and_date_is_noticed(photos, decoded):
     shutil.copyfile(folder / ids[1], folder / ids[0])
     os.utime(folder / ids[0], ns=(status.st_atime_ns, status.st_mtime_ns))
     np.testing.assert_array_equal(moments(folder, ids), before[[1, 1, 2, 3, 4]])
-    assert decoded == [*ids, ids[0]]
+    assert decoded == ids  # the new content is that of a known picture
 
 
-def test_an_edit_within_a_zip_is_noticed_and_stale_rows_go(photos, cache):
+def test_an_edit_within_a_zip_is_noticed(photos):
     folder, ids = photos
     found = []
     for name in ids[:2]:
         with zipfile.ZipFile(folder / "photos.zip", "w") as archive:
             archive.writestr(zipfile.ZipInfo("a.bmp"), (folder / name).read_bytes())
         found.append(moments(folder / "photos.zip", ["a.bmp"])[0])
-    assert len(list(cache.rglob("*.npz"))) == 1
     np.testing.assert_array_equal(found, moments(folder, ids[:2]))
 
 
@@ -77,13 +96,74 @@ def test_a_new_version_of_an_extractor_does_not_use_old_rows(photos, decoded, mo
     assert decoded == photos[1] * 2
 
 
-def test_an_edit_to_the_extractors_code_does_not_use_old_rows(tmp_path, monkeypatch):
-    (code := tmp_path / "descriptors.py").write_text("BINS = 8")
-    monkeypatch.setattr("tagsvm.data.pictures.cache.__file__", str(tmp_path / "cache.py"))
-    FeatureCache(tmp_path, "kind").add([bytes(16)], np.ones((1, 2)))
-    assert len(list(FeatureCache(tmp_path, "kind").read())) == 1
-    code.write_text("BINS = 9")
-    assert not list(FeatureCache(tmp_path, "kind").read())
+def test_an_edit_to_the_extractors_code_does_not_use_old_rows(photos, computed, monkeypatch):
+    code = photos[0] / "descriptors.py"
+    monkeypatch.setattr(descriptors, "__file__", str(code))
+    for text, count in [("BINS = 8", 5), ("BINS = 8", 5), ("BINS = 9", 10)]:
+        code.write_text(text)
+        moments(*photos)
+        assert len(computed) == count
+
+
+@pytest.mark.parametrize("library", ["numpy", "pillow"])
+def test_an_upgraded_library_does_not_use_old_rows(photos, computed, monkeypatch, library):
+    moments(*photos)
+    (record := photos[0] / f"site/{library}-99.dist-info").mkdir(parents=True)
+    (record / "METADATA").write_text(f"Name: {library}\nVersion: 99\n")
+    monkeypatch.syspath_prepend(record.parent)
+    moments(*photos)
+    assert len(computed) == 10
+
+
+def test_the_cache_follows_the_picture(tmp_path, scene, decoded):
+    ids = [f"{seed}.jpg" for seed in range(3)]
+    (shoot := tmp_path / "library/shoot").mkdir(parents=True)
+    for seed, name in enumerate(ids):
+        scene(seed).save(shoot / name)
+    expected = moments(shoot.parent, [f"shoot/{name}" for name in ids])
+    decoded.clear()
+    np.testing.assert_array_equal(moments(shoot, ids), expected)
+    shoot = shoot.rename(tmp_path / "renamed")
+    (shoot / ids[0]).chmod(0o400)
+    scene(1).save(
+        shoot / ids[1], comment="a dog", xmp=b"<dc:subject>dog</dc:subject>", exif=exif(0x010F, "Kodak")
+    )
+    (shoot / ids[2]).rename(shoot / "dog.jpg")
+    ids[2] = "dog.jpg"
+    np.testing.assert_array_equal(moments(shoot, ids), expected)
+    packed = Path(shutil.make_archive(tmp_path / "packed", "zip", shoot))
+    np.testing.assert_array_equal(moments(packed, ids), expected)
+    assert not decoded
+
+
+@pytest.mark.parametrize("suffix", ["png", "tif", "webp"])
+def test_metadata_in_other_formats_costs_no_computing(tmp_path, scene, computed, suffix):
+    for maker in ("Kodak", "Agfa, and a longer name"):
+        scene().save(tmp_path / f"a.{suffix}", exif=exif(0x010F, maker))
+        moments(tmp_path, [f"a.{suffix}"])
+    assert len(computed) == 1
+
+
+def test_metadata_that_changes_the_picture_is_noticed(tmp_path, scene):
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = profile.replace(b"rXYZ", b"....").replace(b"bXYZ", b"rXYZ").replace(b"....", b"bXYZ")
+    found = set()
+    for options in ({}, {"exif": exif(ExifTags.Base.Orientation, 6)}, {"icc_profile": swapped}):
+        scene().save(tmp_path / "a.jpg", **options)
+        found.add(moments(tmp_path, ["a.jpg"]).tobytes())
+    assert len(found) == 3
+
+
+def test_a_shard_opens_only_its_own_files_and_a_rerun_none(photos, monkeypatch):
+    opened, open_file = set(), FolderPictures.open_file
+    monkeypatch.setattr(
+        FolderPictures, "open_file", lambda self, name: opened.add(name) or open_file(self, name)
+    )
+    folder, ids = photos
+    for expected in (set(ids[:2]), set()):
+        opened.clear()
+        moments(folder, ids[:2])
+        assert opened == expected
 
 
 def test_unreadable_pictures_are_named_and_skipped(photos, caplog):
@@ -103,10 +183,11 @@ def test_unreadable_pictures_are_named_and_skipped(photos, caplog):
 
 def test_a_damaged_cache_is_replaced(photos, cache):
     expected = moments(*photos)
-    (batch,) = cache.rglob("*.npz")
-    batch.write_bytes(batch.read_bytes()[:900])
+    batches = list(cache.rglob("*.npz"))
+    for batch in batches:
+        batch.write_bytes(batch.read_bytes()[:300])
     np.testing.assert_array_equal(moments(*photos), expected)
-    assert not batch.exists()
+    assert not any(batch.exists() for batch in batches)
 
 
 def test_a_cache_that_cannot_be_written_only_warns(photos, cache, monkeypatch, caplog):

@@ -1,43 +1,52 @@
 """A pretrained image model from Hugging Face, by name or folder, as one feature."""
 
+import hashlib
 import json
 import threading
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PIL import Image, ImageOps
 
-from tagsvm.data.collection.layout import BACKBONE_PREFIX, backbone_files
 from tagsvm.data.fingerprints import file_digest
 from tagsvm.data.pictures.batch import PictureBatch
-from tagsvm.data.pictures.cache import cache_key
+from tagsvm.data.pictures.catalogue import BACKBONE_PREFIX, model_files
+from tagsvm.data.pictures.feature import DECODED_SIDE
 from tagsvm.data.pictures.listing import name_some
 from tagsvm.errors import InputError
 
 # Raise this with any change to the numbers: caches and detectors go by it.
-VERSION = 1
-DEFAULT_SIDE = 224
+VERSION = 2
+SIDE = 768  # above what models take, so that their own processor does the scaling
 
 
 class Backbone:
-    """The model's pooled output at unit length. Torch is loaded only once a picture needs it."""
+    """The model's picture embedding at unit length. Torch is loaded only once a picture needs it.
 
-    def __init__(self, name: str, threads: int) -> None:
-        self._name, self._threads = name, threads
-        self._source = name.removeprefix(BACKBONE_PREFIX)
-        identity = self._source
-        if files := backbone_files(name):
+    Stored detectors may ask for a `kind` of version 1: the central square, and no projection.
+    """
+
+    code = ""
+
+    def __init__(self, name: str, threads: int, kind: str = "") -> None:
+        self._name = name
+        self._threads = threads
+        self._source = identity = name.removeprefix(BACKBONE_PREFIX)
+        if files := model_files(name):
             # A folder is known by its content: it may move, or be trained further in place.
             self._source = str(files[0].parent)
-            identity = "folder-" + cache_key(*map(file_digest, files)).hex()
+            digests = "\0".join(map(file_digest, files)).encode()
+            identity = "folder-" + hashlib.blake2b(digests, digest_size=16).hexdigest()
         elif not self._source[:1].isalnum():
             raise InputError(f"'{name}' is no folder with a model's config.json. Check the path.")
-        self.kind = f"{BACKBONE_PREFIX}{identity}:v{VERSION}"
+        self._version = 1 if kind.endswith(":v1") else VERSION
+        self.kind = f"{BACKBONE_PREFIX}{identity}:v{self._version}"
+        self.side = DECODED_SIDE if self._version == 1 else SIDE
         self._lock = threading.Lock()
-        self._model: Any = None
+        self._loaded: Any = None
         self._failure: InputError | None = None
-        self._settings: dict[str, Any] = {}
 
     def compute(self, batch: PictureBatch) -> np.ndarray:
         # One batch at a time: torch spreads it over the threads itself.
@@ -45,14 +54,16 @@ class Backbone:
             if self._failure:
                 raise self._failure
             try:
-                self._model = self._model or self._load()
+                self._loaded = self._loaded or self.load()
             except InputError as error:
                 self._failure = error  # or each waiting batch would try the download again
                 raise
-            values = self._embed(np.stack([self._pixels(picture) for picture in batch.pictures]))
+            # Picture by picture, as some processors keep each one's proportions.
+            values = np.vstack([_embed(picture, *self._loaded) for picture in batch.pictures])
         return values / np.linalg.norm(values, axis=1, keepdims=True).clip(1e-12)
 
-    def _load(self) -> Any:
+    def load(self) -> tuple[Any, Any]:
+        """The function that prepares a picture, and the one that embeds it."""
         try:
             import torch
             import transformers
@@ -64,8 +75,7 @@ class Backbone:
         torch.set_num_threads(self._threads)
         transformers.logging.set_verbosity_error()  # its report lists the classifier's unused weights
         try:
-            settings = transformers.utils.cached_file(self._source, "preprocessor_config.json")
-            self._settings = json.loads(Path(settings or "").read_bytes())
+            prepare = self._load_processor()
             model, report = transformers.AutoModel.from_pretrained(
                 self._source,
                 use_safetensors=True,
@@ -76,8 +86,8 @@ class Backbone:
         except (OSError, ValueError, ImportError, RuntimeError, SafetensorError) as error:
             raise InputError(
                 f"The backbone '{self._source}' cannot be loaded: {str(error).strip().splitlines()[0]} "
-                "Name an image model on Hugging Face, or a folder with config.json, "
-                "preprocessor_config.json and model.safetensors."
+                "Name an image model on Hugging Face, or a folder that holds a model and its processor as "
+                "transformers saves them."
             ) from error
         # Transformers fills in missing weights at random. A classifier's file often lacks the pooling layer.
         missing = sorted(report["missing_keys"])
@@ -87,23 +97,39 @@ class Backbone:
             )
         if missing:
             model.pooler = None
-        return model.eval()
-
-    def _pixels(self, picture: Image.Image) -> np.ndarray:
-        """The central square, scaled as in the model's training: (3, side, side)."""
-        size = self._settings.get("crop_size") or self._settings.get("size") or DEFAULT_SIDE
-        side = size if isinstance(size, int) else size.get("height") or size["shortest_edge"]
-        pixels = np.asarray(ImageOps.fit(picture, (side, side), Image.Resampling.BICUBIC)) / 255
-        if self._settings.get("do_normalize", True):
-            pixels = (pixels - self._settings.get("image_mean", 0.5)) / self._settings.get("image_std", 0.5)
-        return pixels.transpose(2, 0, 1).astype(np.float32)
-
-    def _embed(self, pixels: np.ndarray) -> np.ndarray:
-        import torch
-
         # Models of both text and pictures, such as CLIP, have a tower for each.
-        tower = getattr(self._model, "vision_model", self._model)
-        with torch.inference_mode():
-            output = tower(pixel_values=torch.from_numpy(pixels))
-        pooled = getattr(output, "pooler_output", None)
-        return (output.last_hidden_state[:, 0] if pooled is None else pooled).flatten(1).numpy()
+        if self._version > 1 and hasattr(model, "get_image_features"):
+            return prepare, model.get_image_features
+        return prepare, getattr(model, "vision_model", model)
+
+    def _load_processor(self) -> Any:
+        import transformers
+
+        if self._version == 1:
+            settings = transformers.utils.cached_file(self._source, "preprocessor_config.json")
+            return partial(_central_square, json.loads(Path(settings or "").read_bytes()))
+        # Pillow's, so that the values do not depend on whether torchvision is installed.
+        processor = transformers.AutoImageProcessor.from_pretrained(
+            self._source, backend="pil", trust_remote_code=False
+        )
+        return partial(processor, return_tensors="pt")
+
+
+def _central_square(settings: dict[str, Any], picture: Image.Image) -> dict[str, Any]:
+    import torch
+
+    size = settings.get("crop_size") or settings.get("size") or 224
+    side = size if isinstance(size, int) else size.get("height") or size["shortest_edge"]
+    pixels = np.asarray(ImageOps.fit(picture, (side, side), Image.Resampling.BICUBIC)) / 255
+    if settings.get("do_normalize", True):
+        pixels = (pixels - settings.get("image_mean", 0.5)) / settings.get("image_std", 0.5)
+    return {"pixel_values": torch.from_numpy(pixels.transpose(2, 0, 1)[None].astype(np.float32))}
+
+
+def _embed(picture: Image.Image, prepare: Any, tower: Any) -> np.ndarray:
+    import torch
+
+    with torch.inference_mode():
+        output = tower(**prepare(picture))
+    pooled = getattr(output, "pooler_output", None)
+    return (output.last_hidden_state[:, 0] if pooled is None else pooled).flatten(1).numpy()

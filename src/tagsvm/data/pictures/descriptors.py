@@ -5,11 +5,15 @@ row depends on its picture alone, and chosen so that two photos lie about 1 apar
 C near 1. Histograms hold the roots of their shares, or one large area would drown the rest.
 """
 
+import inspect
 from collections.abc import Callable
+from pathlib import Path
 
 import numpy as np
 
+from tagsvm.data.fingerprints import file_digest
 from tagsvm.data.pictures.batch import PictureBatch
+from tagsvm.data.pictures.feature import DECODED_SIDE
 
 # Raise this with any change to the numbers, here or in decoding: caches and detectors go by it.
 VERSION = 1
@@ -127,8 +131,11 @@ DESCRIPTORS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 class Descriptor:
     """A built-in feature as an `Extractor`."""
 
+    side = DECODED_SIDE
+
     def __init__(self, name: str) -> None:
         self.kind = f"tagsvm:{name}:v{VERSION}"
+        self.code = file_digest(Path(__file__)) + file_digest(Path(inspect.getfile(PictureBatch)))
         self._describe = DESCRIPTORS[name]
 
     def compute(self, batch: PictureBatch) -> np.ndarray:

@@ -25,7 +25,9 @@ def attend(queries: np.ndarray, keys: np.ndarray, values: np.ndarray, sizes: np.
 
 
 @inlined
-def _tile(scalars: np.ndarray, start: int, across: int, along: int, vectors: np.ndarray, at: int, depth: int) -> Any:
+def _tile(
+    scalars: np.ndarray, start: int, across: int, along: int, vectors: np.ndarray, at: int, depth: int
+) -> Any:
     """For each i below `TILE`, the sum over k of `scalars[start + i across + k along] vectors[k, at:]`."""
     sum0 = sum1 = sum2 = sum3 = sum4 = sum5 = spread(0)
     for k in range(depth):
@@ -43,7 +45,7 @@ def _tile(scalars: np.ndarray, start: int, across: int, along: int, vectors: np.
 
 @inlined
 def _softmax(keys: np.ndarray, queries: np.ndarray, at: int, sizes: np.ndarray, weights: np.ndarray) -> None:
-    """Fill `LANES` columns of `weights` from `at` on: a row for each key, and then the inverse of their sum."""
+    """Fill `LANES` columns of `weights` from `at` on: a row for each key, and then one over their sum."""
     peak = spread(-np.inf)
     for first in range(0, len(sizes), TILE):
         logits = _tile(keys, first * HEAD, HEAD, 1, queries, at, HEAD)
@@ -60,7 +62,12 @@ def _softmax(keys: np.ndarray, queries: np.ndarray, at: int, sizes: np.ndarray, 
 
 @compiled
 def _attend(
-    queries: np.ndarray, keys: np.ndarray, values: np.ndarray, sizes: np.ndarray, buffers: np.ndarray, out: np.ndarray
+    queries: np.ndarray,
+    keys: np.ndarray,
+    values: np.ndarray,
+    sizes: np.ndarray,
+    buffers: np.ndarray,
+    out: np.ndarray,
 ) -> None:
     n_keys, width = keys.shape
     head_keys = buffers[0]

@@ -1,6 +1,6 @@
 """Products of byte matrices, with the processor's own instructions. The sums are exact integers.
 
-Four neighbouring bytes travel as one int32, a "quad". A panel holds the quads of `LANES` outputs side by side.
+Four neighbouring bytes travel as one int32, a "quad". A panel interleaves the quads of `LANES` outputs.
 """
 
 from typing import Any
@@ -36,16 +36,22 @@ def _repeat(builder: Any, value: Any, count: int) -> Any:
 
 
 def _vnni(builder: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
-    return _call(builder, f"llvm.x86.avx512.vpdpbusd.{32 * sums.type.count}", sums.type, sums, unsigned, signed)
+    return _call(
+        builder, f"llvm.x86.avx512.vpdpbusd.{32 * sums.type.count}", sums.type, sums, unsigned, signed
+    )
 
 
 def _avx(builder: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
     """Adds neighbouring products in 16 bits, which `Linear` keeps from overflowing."""
     name = "llvm.x86.avx512.{}.512" if sums.type.count == 16 else "llvm.x86.avx2.{}"
-    add_bytes, add_words = ("pmaddubs.w", "pmaddw.d") if sums.type.count == 16 else ("pmadd.ub.sw", "pmadd.wd")
+    add_bytes, add_words = (
+        ("pmaddubs.w", "pmaddw.d") if sums.type.count == 16 else ("pmadd.ub.sw", "pmadd.wd")
+    )
     words = ir.VectorType(_I16, 2 * sums.type.count)
     pairs = _call(builder, name.format(add_bytes), words, unsigned, signed)
-    return builder.add(sums, _call(builder, name.format(add_words), sums.type, pairs, words([1] * words.count)))
+    return builder.add(
+        sums, _call(builder, name.format(add_words), sums.type, pairs, words([1] * words.count))
+    )
 
 
 def _portable(builder: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
@@ -123,7 +129,9 @@ def _prefetch_share(panel: np.ndarray, share: int, shares: int) -> None:
 
 
 @inlined
-def _finish(centred: Any, token: int, column: int, tokens: Any, layer: Any, out: np.ndarray, add: bool) -> None:
+def _finish(
+    centred: Any, token: int, column: int, tokens: Any, layer: Any, out: np.ndarray, add: bool
+) -> None:
     result = fma(centred * item(tokens.steps, token), load(layer.steps, column), load(layer.bias, column))
     at = token * out.shape[1] + column
     store(out, at, load(out, at) + result if add else result)

@@ -88,7 +88,9 @@ class _Pooling:
 
     def __init__(self, weights: Weights) -> None:
         name = "vision_model.head"
-        matrices, biases = (np.split(weights(f"{name}.attention.in_proj_{part}"), 3) for part in ("weight", "bias"))
+        matrices, biases = (
+            np.split(weights(f"{name}.attention.in_proj_{part}"), 3) for part in ("weight", "bias")
+        )
         probe = weights(f"{name}.probe")[0].astype(np.float64)
         self._norm = _pair(weights, "vision_model.post_layernorm")
         self._query = (probe @ matrices[0].T + biases[0]).astype(np.float32)

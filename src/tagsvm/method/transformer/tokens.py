@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsvm.method.svm.lanes import LANES, exp2, fma, larger, largest, load, spread, store, where_greater
 from tagsvm.method.svm.compiling import compiled, compiled_sums, inlined
+from tagsvm.method.svm.lanes import LANES, exp2, fma, larger, largest, load, spread, store, where_greater
 
 EPSILON = 1e-6  # added to a layer norm's variance
 # GELU in its tanh form is x / (1 + 2^-t), with t = x (linear + cubic x²).
@@ -25,7 +25,9 @@ class RoundedTokens(NamedTuple):
 @inlined
 def _empty(tokens: np.ndarray) -> RoundedTokens:
     count = len(tokens)
-    return RoundedTokens(np.empty(tokens.shape, np.uint8), np.empty(count, np.float32), np.empty(count, np.int32))
+    return RoundedTokens(
+        np.empty(tokens.shape, np.uint8), np.empty(count, np.float32), np.empty(count, np.int32)
+    )
 
 
 @inlined
