@@ -5,18 +5,24 @@ import subprocess
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import pytest
+from scipy import stats
 
+from tagsvm.errors import InputError
 from tagsvm.report.names import GENERATED
+from tagsvm.report.outputs import SENSITIVITY_TABLES, table_files
+from tagsvm.report.tables.baselines import baselines_table, features_table, refined_table, similarities_table
 from tagsvm.report.tables.detectors import map_table
-from tagsvm.report.tables.files import FORMS
+from tagsvm.report.tables.files import FORMS, as_files, read_tables
+from tagsvm.report.tables.gains import controls_table, gains_table
 from tagsvm.report.tables.latex import as_latex
 from tagsvm.report.tables.model import Column, Number, Row, Table
-from tagsvm.report.tables.plain import as_csv, as_markdown, as_text
-from tagsvm.report.tables.refined import refined_table
+from tagsvm.report.tables.plain import as_csv, as_markdown, for_terminal
+from tagsvm.report.tables.sensitivity import sensitivity_tables
 from tagsvm.report.tables.tags import fits_table, thresholds_table
 from tests.report import made_up
-from tests.report.made_up import AS_THE_PAPER, NO_COMPARISON
+from tests.report.made_up import LABELS, table_of
 
 AWKWARD = ["<script>", "=1+1", "50%_off", "東京", "[x]", "*a|b*", r"\input{x}$&#^~", "café--ø", "a\nb"]
 
@@ -39,7 +45,7 @@ def test_a_row_worked_by_hand():
     ap.loc[ap["concept"] == "c3", "ap"] = np.nan
     ap["size"] = ap["concept"].map({"c0": 100, "c1": 150, "c2": 0, "c3": 200})
     ap["flags"] = ap["concept"].map({"c3": "no_positive", "c2": "few_matches"}).fillna("")
-    table = map_table("mine", ap, NO_COMPARISON)
+    table = table_of(map_table(ap, LABELS, {}))
     (row,) = csv.DictReader(io.StringIO(as_csv(table)))
     expected = {
         "Size": 150,
@@ -53,7 +59,7 @@ def test_a_row_worked_by_hand():
     assert {name: float(row[name]) for name in expected} == pytest.approx(expected)
     assert row["flags"] == "few_matches: c2; no_positive: c3"
     assert "3 concepts" in table.caption
-    assert all("matches: c2" in form(table) for form in (as_text, *FORMS.values()))
+    assert all("matches: c2" in form(table) for form in (for_terminal, *FORMS))
 
 
 def test_votes_and_means_use_the_concepts_that_every_family_fits():
@@ -63,7 +69,7 @@ def test_votes_and_means_use_the_concepts_that_every_family_fits():
         [0.5, 0.2, 0.3],
         [0.9, np.nan, np.nan],
     ]
-    rows = fits_table(concepts, {"mine": NO_COMPARISON}).rows
+    rows = fits_table(concepts, {}).rows
     assert [row.cells[1].value for row in rows] == pytest.approx([0.3, 0.2, 0.3])
     assert [row.cells[3].value for row in rows] == [1, 1, 0]
 
@@ -72,22 +78,107 @@ def test_the_five_statistics_by_hand():
     concepts = made_up.diagnostics(concepts=3).assign(
         threshold_a=0.2, threshold_b=[0.1, 0.2, 0.6], mean_threshold_shift=[1, 2, 3], score_range=[1, 1, 4]
     )
-    (row,) = thresholds_table(concepts, {"mine": NO_COMPARISON}).rows
+    (row,) = thresholds_table(concepts, {}).rows
     assert [cell.value for cell in row.cells[1:]] == pytest.approx([3, 0.1, 0.07**0.5, 2, 1, 2])
 
 
-def test_the_refined_recipe_is_set_against_the_best_cell():
+def values(row):
+    return [cell.value for cell in row.cells[1:]]
+
+
+def test_baselines_are_set_against_the_papers_best_cell():
     best = {"selection": "uniform", "kernel": "nonlinear", "method": "p_svm", "n": 200}
-    ap = made_up.aps(lambda row: 0.3 if best.items() <= row.items() else 0.2)
-    refined = made_up.aps(lambda row: 0.45, **{name: [value] for name, value in best.items()})
-    (row,) = refined_table(refined[["dataset", "concept", "ap", "prior", "flags", "origin"]], ap).rows
+    ap = made_up.aps(
+        lambda row: 0.9 if row["method"] == "mine0" else 0.3 if best.items() <= row.items() else 0.2,
+        method=[*made_up.METHODS, "mine0"],
+    )
+    maps = {"mine0": 0.1, "refined": 0.45, "logistic": 0.301}
+    baselines = made_up.detectors(lambda row: maps[row["method"]], method=maps)
+    labels = made_up.labels(["mine0"])
+    table = baselines_table(baselines, ap, labels)
+    assert table.rows[0].section == "mine (best cell: Uniform, non-linear, p-SVM, N = 200)"
+    assert [row.cells[1].value for row in table.rows] == pytest.approx([0.3, 0.45, 0.301, 0.1])
+    assert [row.cells[2].value for row in table.rows[1:]] == pytest.approx([0.15, 0.001, -0.2])
+    cell = ap[(ap[list(best)] == pd.Series(best)).all(axis=1)]
+    weakest = stats.ttest_rel(baselines.query("method == 'logistic'")["ap"], cell["ap"])
+    assert table.rows[2].cells[-1].value == pytest.approx(weakest.pvalue)
+    assert table.notes[0].startswith("Refined recipe: this project's own")
+
+    (row,) = table_of(refined_table(baselines, ap, labels)).rows
     assert row.cells[0] == "Uniform, non-linear, p-SVM, N = 200"
-    assert [cell.value for cell in row.cells[1:5]] == pytest.approx([400, 0.3, 0.45, 0.15])
+    assert values(row)[:4] == pytest.approx([400, 0.3, 0.45, 0.15])
+
+
+def test_features_are_set_against_the_fusion_of_the_same_cells():
+    ap = made_up.aps(lambda row: row["n"] / 500)
+    alone = made_up.aps(lambda row: len(row["feature"]) / 100, n=[100], feature=["colour", "edges"])
+    rows = features_table(alone, ap).rows[:3]
+    assert [row.cells[0] for row in rows] == ["Late fusion", "colour", "edges"]
+    assert [row.cells[1].value for row in rows] == pytest.approx([0.2, 0.06, 0.05])
+    assert rows[2].cells[2].value == pytest.approx(-0.15)
+
+
+def test_a_row_of_controls_by_hand():
+    levels = {"class_mean": 0.25, "q_pos_1": 0.22, "q_pos_2": 0.21, "none": 0.4}
+    controls = made_up.controls(lambda row: levels[row["control"]])
+    ap = made_up.aps(lambda row: 0.3 if row["method"] == "s_svm" else 0.2)
+    sections = dict(controls_table(ap, controls, LABELS).sections())
+    row = sections["mine, s-SVM, N = 200"][2]
+    assert row.cells[0] == "Uniform, linear"
+    assert values(row)[:8] == pytest.approx([400, 20, 0.3, 0.25, 0.2, 0.22, 0.21, 0.05])
+    equal = values(sections["mine, p-SVM, N = 100, cut to equal sizes"][0])
+    assert equal[2:8] == pytest.approx([0.4, 0.25, 0.4, np.nan, np.nan, 0.15], nan_ok=True)
+
+
+def test_sensitivity_by_hand():
+    def ap(row):
+        is_reached = (row["choice"], row["selection"]) == ("uniform.bins = 10", "uniform")
+        return 0.2 + is_reached * {"svm": 0.01, "s_svm": 0.05, "p_svm": -0.01}[row["method"]]
+
+    choices = {"choice": ["as set", "uniform.bins = 10", "diagnostics.lambda_span = 100"]}
+    records = made_up.aps(ap, n=[100], **choices), made_up.tag_aps(**choices), made_up.diagnostics(**choices)
+    built = sensitivity_tables(*records, LABELS, "cr")
+    changes, diagnostics = read_tables(built.json)
+    (row,) = changes.rows
+    assert values(row) == pytest.approx([200, 0, 0.01, 0.05, -0.01, 0.05, 0, 0.01], abs=1e-9)
+    assert [row.cells[0] for row in diagnostics.rows] == ["as set", "lambda_span = 100"]
+    assert list(built.files) == table_files(*SENSITIVITY_TABLES)
+
+
+def test_an_added_similarity_is_tested_against_cr():
+    tag_ap = made_up.tag_aps(lambda row: 0.3 + 0.1 * (row["metric"] == "mine0"), metric=["mi", "cr", "mine0"])
+    rows = similarities_table(tag_ap, made_up.labels(["mine0"])).rows
+    assert [(row.cells[0], row.cells[2].best) for row in rows] == [
+        ("CR", False),
+        ("MI", False),
+        ("My <method> 0", True),
+    ]
+
+
+@pytest.mark.parametrize("column", ["method", "selection"])
+def test_a_name_without_a_label_is_an_error(column):
+    ap = made_up.aps(n=[100]).replace({column: {"p_svm": "stray", "gaussian": "stray"}})
+    with pytest.raises(InputError, match="stray"):
+        map_table(ap, LABELS, {})
+
+
+def test_the_page_gets_the_table_that_was_written():
+    built = map_table(
+        made_up.aps(n=[2000], seed=[0, 1], dataset="nuswide", origin="official"), LABELS, {"nuswide": []}
+    )
+    assert as_files(*read_tables(built.json)) == built.files
+
+
+def test_a_wide_table_is_cut_between_groups_and_loses_no_column():
+    ap = made_up.aps(n=[100], method=[*made_up.METHODS, *made_up.ADDED])
+    table = table_of(map_table(ap, made_up.labels(made_up.ADDED), {}))
+    assert [len(block.columns) for block in table.blocks()] == [11, 9, 9, 9, 5]
+    assert [cell for block in table.blocks() for cell in block.rows[0].cells[1:]] == table.rows[0].cells[1:]
 
 
 def test_generated_data_is_marked_in_every_form():
-    table = map_table("mine", made_up.aps(n=[100], origin="generated"), NO_COMPARISON)
-    assert all(GENERATED in form(table) for form in (as_markdown, as_latex, as_text))
+    table = table_of(map_table(made_up.aps(n=[100], origin="generated"), LABELS, {}))
+    assert all(GENERATED in form(table) for form in (as_markdown, as_latex, for_terminal))
     assert {row["origin"] for row in csv.DictReader(io.StringIO(as_csv(table)))} == {"generated"}
 
 
@@ -118,8 +209,10 @@ def test_the_latex_compiles_and_prints_the_words(engine, tmp_path):
     official = {"dataset": "nuswide", "origin": "official"}
     tables = [
         awkward_table(),
-        map_table("table4", made_up.aps(n=[2000], seed=[0, 1], **official), AS_THE_PAPER),
-        thresholds_table(made_up.diagnostics(**official), {"nuswide": AS_THE_PAPER}),
+        table_of(map_table(made_up.aps(n=[2000], seed=[0, 1], **official), LABELS, {"nuswide": []})),
+        gains_table(made_up.aps(method=[*made_up.METHODS, *made_up.ADDED]), made_up.labels(made_up.ADDED)),
+        controls_table(made_up.aps(n=[1, 2, 3]), made_up.controls(n=[1, 2, 3]), LABELS),
+        thresholds_table(made_up.diagnostics(**official), {"nuswide": []}),
     ]
     start = rf"\documentclass{{article}}\usepackage[margin=25mm]{{geometry}}\usepackage{{booktabs}}{font}"
     document = "\n".join([start, r"\begin{document}", *map(as_latex, tables), r"\end{document}"])
@@ -127,7 +220,7 @@ def test_the_latex_compiles_and_prints_the_words(engine, tmp_path):
     command = [engine, "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, errors="replace")
     assert done.returncode == 0, done.stdout[-2000:]
-    assert "Overfull" not in done.stdout
+    assert "Overfull" not in done.stdout and "too large" not in done.stdout
     text = subprocess.check_output(["pdftotext", "all.pdf", "-"], cwd=tmp_path).decode()
     text = text.replace("\N{NON-BREAKING HYPHEN}", "-")  # one glyph in Noto
     words = ["<script>", "=1+1", "50%", tokyo, "[x]", "*a|b*", r"\input{x}$&#", "--ø", "0.0760"]

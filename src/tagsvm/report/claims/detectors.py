@@ -92,6 +92,7 @@ def _help_over_class_means(records: Records, labels: Labels, sizes: str = "as_se
     ap = _papers(records.ap, labels)
     reference = "their class means"
     if sizes == "equal":
+        premises.require_noisy_selection(ap)
         ap = _control(records, labels, "none", sizes).dropna(subset="ap")
         reference += " at equal sizes"
     class_means = measures.by_method(_control(records, labels, "class_mean", sizes))
@@ -100,50 +101,46 @@ def _help_over_class_means(records: Records, labels: Labels, sizes: str = "as_se
 
 
 def _more_help(helps: pd.DataFrame, reference: str, remark: str = "") -> Evidence:
-    """Each column is claimed to show more help than the last. They are named as in "with N = 500"."""
+    """Each column is claimed to show more help than the last. They are named as in "a linear kernel"."""
     *more, less = helps.columns
     means = helps.dropna().mean()
-    changes = {one: f"{signed(np.expm1(means[one]), '.1%')} {one}" for one in helps}
-    # Less harm is not more help.
+    changes = {one: f"{signed(np.expm1(means[one]), '.1%')} with {one}" for one in helps}
     does_help = bool((means[more] > 0).all())
     if not does_help and (means[more] > means[less]).all():
-        remark += " They only do less harm, which is no support."
+        remark += " Doing less harm is not helping more."
     return Evidence(
         {f"{one} − {less}": helps[one] - helps[less] for one in more},
-        f"Against {reference}, the weights change AP by {listed(changes[one] for one in more)}, and by "
-        f"{changes[less]}.",
+        f"Against {reference}, the weights change AP by {listed(changes.values())}.",
         remark.strip(),
         does_help,
     )
 
 
-def _more_noise(helped: _Help, labels: Labels) -> Evidence:
-    selections = labelled(labels.selections, helped.ap["selection"])
-    require(premises.CLEAN in selections and len(selections) > 1, "top and bottom, and a noisier selection")
-    noisier, remark = premises.noisier_selections(helped.ap, labels)
-    helps = helped.by("selection")[[*noisier, premises.CLEAN]]
-    return _more_help(helps.rename(columns=lambda one: f"with {selections[one]}"), helped.reference, remark)
+def _more_noise(helped: _Help) -> Evidence:
+    selections, remark = premises.noisier_selections(helped.ap)
+    helps = helped.by("selection")[list(selections)]
+    return _more_help(helps.rename(columns=selections), helped.reference, remark)
 
 
-def _linear_kernel(helped: _Help, _: Labels) -> Evidence:
+def _linear_kernel(helped: _Help) -> Evidence:
     require(helped.ap["kernel"].nunique() == len(KERNELS), "both kernels")
     helps = helped.by("kernel")[list(KERNELS)]
-    return _more_help(helps.rename(columns=lambda one: f"with a {KERNELS[one]} kernel"), helped.reference)
+    return _more_help(helps.rename(columns=lambda one: f"a {KERNELS[one]} kernel"), helped.reference)
 
 
-def _larger_sets(helped: _Help, _: Labels) -> Evidence:
+def _larger_sets(helped: _Help) -> Evidence:
     require(helped.ap["n"].nunique() > 1, "two values of N")
     small, large = helped.ap["n"].agg(["min", "max"])
     growing, remark = premises.growing_sets(helped.ap, small, large)
     by_set = helped.logs.groupby(["concept", "selection", "n"]).mean().unstack().loc[growing]
     helps = by_set.groupby("concept").mean()[[large, small]]
-    return _more_help(helps.rename(columns=lambda n: f"with N = {n:,}"), helped.reference, remark)
+    return _more_help(helps.rename(columns=lambda n: f"N = {n:,}"), helped.reference, remark)
 
 
 def _test(
-    measure: str, contrast: Callable[[_Help, Labels], Evidence], helped: Callable[[Records, Labels], _Help]
+    measure: str, contrast: Callable[[_Help], Evidence], helped: Callable[[Records, Labels], _Help]
 ) -> Test:
-    return Test(measure, lambda records, labels: contrast(helped(records, labels), labels))
+    return Test(measure, lambda records, labels: contrast(helped(records, labels)))
 
 
 def _beats_cross_domain(records: Records, labels: Labels) -> Evidence:

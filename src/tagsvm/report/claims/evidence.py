@@ -14,7 +14,10 @@ class NotTested(Exception):
 
 
 class Evidence(NamedTuple):
-    """`comparisons` hold a difference for each concept, by label; `sentence` gives the effect's size."""
+    """`comparisons` hold a difference for each concept, by label. `sentence` gives the effect's size.
+
+    `remark` is a caveat. `can_support` is false where positive comparisons would not bear the claim out.
+    """
 
     comparisons: dict[str, pd.Series]
     sentence: str

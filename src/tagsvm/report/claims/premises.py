@@ -2,43 +2,52 @@
 
 import pandas as pd
 
-from tagsvm.report.claims.evidence import NotTested
-from tagsvm.report.labels import Labels
+from tagsvm.report.claims.evidence import NotTested, require
 from tagsvm.report.names import in_order, listed
 from tagsvm.report.statistics import FEWEST_CONCEPTS, paired
 
 CLEAN = "top_bottom"
-NOISY = ("uniform", "gaussian")
 MORE_NOISE = 0.01  # the least rise in the share of wrong labels
 MORE_POSITIVES = 0.1  # the least relative rise in their number
 
+_WORDS = {"uniform": "uniform", "gaussian": "Gaussian", CLEAN: "top-and-bottom"}
 
-def noisier_selections(ap: pd.DataFrame, labels: Labels) -> tuple[list[str], str]:
-    """The selections that have more wrong labels than top and bottom, and a sentence on their shares."""
-    noisy = in_order(NOISY, ap["selection"])
-    errors = ap.groupby(["concept", "selection"])["label_error"].mean().unstack()[[CLEAN, *noisy]].dropna()
+
+def require_noisy_selection(ap: pd.DataFrame) -> None:
+    require({CLEAN} < set(ap["selection"]), "top and bottom, and a noisier selection")
+
+
+def noisier_selections(ap: pd.DataFrame) -> tuple[dict[str, str], str]:
+    """The selections with more wrong labels than top and bottom, then that one; and any caveat.
+
+    Each comes with words for a sentence.
+    """
+    require_noisy_selection(ap)
+    selections = in_order(_WORDS, ap["selection"])
+    noisy = selections[:-1]
+    errors = ap.groupby(["concept", "selection"])["label_error"].mean().unstack()[selections].dropna()
     if len(errors) < FEWEST_CONCEPTS:
-        return noisy, "The pool has too few true labels to check that these selections are noisier."
+        unchecked = "The pool has too few true labels to check which selection is noisier."
+        return {one: f"{_WORDS[one]} selection" for one in selections}, unchecked
+    described = {one: f"{_WORDS[one]} selection ({errors[one].mean():.1%} wrong)" for one in selections}
     rises = {one: paired(errors[one] - errors[CLEAN]) for one in noisy}
-    noisier = [one for one, rise in rises.items() if rise.sign == 1 and rise.mean >= MORE_NOISE]
-    shares = listed(f"{errors[one].mean():.1%} ({labels.selections[one].text})" for one in errors)
-    if not noisier:
-        raise NotTested(f"No selection is clearly noisier: the shares of wrong labels are {shares}.")
-    left_out = "".join(
-        f" {labels.selections[one].text} selection is not clearly noisier, and is left out."
-        for one in noisy
-        if one not in noisier
-    )
-    return noisier, f"The shares of wrong labels are {shares}.{left_out}"
+    failed = [described.pop(one) for one in noisy if rises[one].sign != 1 or rises[one].mean < MORE_NOISE]
+    if not failed:
+        return described, ""
+    reason = f"labels are not clearly noisier under {listed(failed)} than under {described[CLEAN]}."
+    if len(failed) == len(noisy):
+        raise NotTested(f"The premise fails: {reason}")
+    return described, f"One selection is left out: {reason}"
 
 
 def growing_sets(ap: pd.DataFrame, small: int, large: int) -> tuple[pd.Index, str]:
-    """The (concept, selection) pairs to which the larger N adds positives, and a sentence on them."""
+    """The (concept, selection) pairs to which the larger N adds positives, and any caveat."""
     positives = ap.groupby(["concept", "selection", "n"])["positives"].mean().unstack()
     positives = positives[positives[small] > 0]
     growing = positives.index[positives[large] >= (1 + MORE_POSITIVES) * positives[small]]
-    counts = f"{len(growing)} of the {len(positives)} training sets"
-    concepts = len(growing.unique("concept"))
-    if concepts < min(FEWEST_CONCEPTS, max(1, len(positives.index.unique("concept")))):
-        raise NotTested(f"The larger N adds positives to only {counts}, too few for a test.")
-    return growing, f"Only the {counts} to which it adds at least {MORE_POSITIVES:.0%} more positives count."
+    if len(growing) == len(positives) > 0:
+        return growing, ""
+    fact = f"the larger N adds {MORE_POSITIVES:.0%} more positives to {len(growing)} of {len(positives)} sets"
+    if len(growing.unique("concept")) < FEWEST_CONCEPTS:
+        raise NotTested(f"The premise fails: {fact}, too few for a test.")
+    return growing, f"Only those training sets count that grow: {fact}."

@@ -61,6 +61,7 @@ _STYLE: dict[Any, Any] = {
     "legend.frameon": False,
     "legend.fontsize": 8,
     "lines.linewidth": 1.5,
+    "lines.solid_capstyle": "butt",
     "savefig.dpi": 160,
 }
 
@@ -152,7 +153,7 @@ def panels(
     for axes in grid.flat:
         axes.locator_params(nbins=5)
     if legend:
-        corner = (0.08 / WIDTH, 1 - HEADING / total)
+        corner = (0.12 / WIDTH, 1 - HEADING / total)
         spacing: dict[str, Any] = {"borderpad": 0, "borderaxespad": 0, "columnspacing": 1.6}
         figure.legend(legend, texts, ncols=across, loc="upper left", bbox_to_anchor=corner, **spacing)
     return figure, grid

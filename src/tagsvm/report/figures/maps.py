@@ -91,7 +91,7 @@ def map_lines(
         *(key(KERNELS[one], INK, linestyle=_DASHES[one]) for one in in_order(KERNELS, ap["kernel"])),
     ]
     origin = common_origin(ap["origin"])
-    figure, grid = panels(heading, origin, [1.7] * down * len(datasets), across, legend, sharey="row")
+    figure, grid = panels(heading, origin, [1.7] * down * len(datasets), across, legend, 0.9, sharey="row")
     for own, rows in zip(datasets.values(), np.split(grid, len(datasets)), strict=True):
         own_ticks = {value: ticks[value] for value in in_order(ticks, own[column])}
         for axes, (selection, label) in zip(rows.flat, selections.items(), strict=False):

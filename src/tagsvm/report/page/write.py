@@ -59,7 +59,7 @@ def write_report(
         run=run,
         missing=missing_notices(run),
         notices=[dataset_notice(name, one, run) for name, one in datasets.items()],
-        added=[label.text for kind in labels for label in kind.values() if label.added],
+        added=dict.fromkeys(label.text for kind in labels for label in kind.values() if label.added),
         judged=judged,
         claims=list(zip(*(one.verdicts for one in judged), strict=True)),
         rule=RULE,

@@ -22,7 +22,9 @@ def _findings(judged: Judged) -> Iterator[tuple[str, Finding]]:
 def verdicts_table(datasets: list[Judged]) -> Table:
     """Each verdict with its sentence."""
     rows = [
-        Row([key, finding.verdict, finding.sentence], judged.origin, judged.name)
+        Row(
+            [key, finding.verdict, f"{finding.sentence} {finding.remark}".strip()], judged.origin, judged.name
+        )
         for judged in datasets
         for key, finding in _findings(judged)
     ]

@@ -1,6 +1,8 @@
 """Every gain of the MAP tables with its test, and the controls that may explain it."""
 
+import math
 from collections.abc import Iterator
+from itertools import product
 from typing import NamedTuple
 
 import pandas as pd
@@ -11,7 +13,9 @@ from tagsvm.report.names import LOWER_COSTS
 from tagsvm.report.records import by_dataset, name_of, origin_of, trainings, where, with_controls
 from tagsvm.report.statistics import holm, paired
 from tagsvm.report.tables.estimates import estimate_cells, estimate_columns, estimate_note
-from tagsvm.report.tables.model import Column, Row, Table, numbers, with_best
+from tagsvm.report.tables.model import Cell, Column, Row, Table, numbers, with_best
+
+_SIZES = {"as_selected": "", "equal": ", cut to equal sizes"}
 
 
 class _Untested(NamedTuple):
@@ -50,18 +54,22 @@ def gains_table(ap: pd.DataFrame, labels: Labels) -> Table:
 
 
 def _control_rows(records: pd.DataFrame, labels: Labels) -> Iterator[_Untested]:
-    for sizes, remark in (("as_selected", ""), ("equal", ", cut to equal sizes")):
-        for n, training, own in trainings(where(records, sizes=sizes), labels):
+    """Of one data set: a section for each weighting, N and kind of size."""
+    weightings = labels.weightings(records["method"])
+    for (method, label), (sizes, remark) in product(weightings.items(), _SIZES.items()):
+        relevant = where(records[records["method"].isin([method, "svm"])], sizes=sizes)
+        for n, training, own in trainings(relevant, labels):
             aps = own.groupby(["concept", "control", "method"])["ap"].mean().unstack(["control", "method"])
-            maps = aps.mean()
-            plain = [maps.get((control, "svm"), float("nan")) for control in ("none", *LOWER_COSTS)]
-            described = numbers([measures.mean_size(own), 100 * own["label_error"].mean()])
-            for method, label in labels.weightings(where(own, control="class_mean")["method"]).items():
-                cells = with_best(numbers([maps["none", method], maps["class_mean", method], *plain]))
-                flags = measures.flagged(own[own["method"].isin([method, "svm"])])
-                section = f"{name_of(own)}, N = {n:,}{remark}"
-                row = Row([f"{training}, {label}", *described, *cells], origin_of(own), section, flags)
-                yield _Untested(row, [aps["none", method] - aps["class_mean", method]])
+            weighted = aps["none", method], aps["class_mean", method]
+            plain = [aps.mean().get((control, "svm"), math.nan) for control in ("none", *LOWER_COSTS)]
+            cells: list[Cell] = [
+                training,
+                *numbers([measures.mean_size(own), 100 * own["label_error"].mean()]),
+                *with_best(numbers([*(one.mean() for one in weighted), *plain])),
+            ]
+            section = f"{name_of(own)}, {label}, N = {n:,}{remark}"
+            row = Row(cells, origin_of(own), section, measures.flagged(own))
+            yield _Untested(row, [weighted[0] - weighted[1]])
 
 
 def controls_table(ap: pd.DataFrame, controls: pd.DataFrame, labels: Labels) -> Table:

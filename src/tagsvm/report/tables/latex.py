@@ -1,6 +1,7 @@
 r"""A table as a LaTeX float, to `\input` in a document that loads booktabs."""
 
 import re
+from collections.abc import Iterator
 
 from tagsvm.report.names import printable
 from tagsvm.report.tables.model import Row, Table
@@ -32,6 +33,7 @@ _SPECIAL = re.compile(
     "|".join(map(re.escape, sorted(_COMMANDS, key=len, reverse=True))) + "|[^ -~À-ÏÑ-ÖØ-Ýß-ïñ-öø-ýÿ–−]+"
 )
 _LONG_TEXT = 36  # characters, past which a column wraps
+_PAGE_LINES = 44
 
 
 def _replacement(match: re.Match[str]) -> str:
@@ -79,25 +81,36 @@ def _row(table: Table, row: Row) -> list[str]:
     return [_line(line) for line in (cells, *below)]
 
 
-def _tabular(table: Table) -> list[str]:
-    lines = [rf"\begin{{tabular}}{{{_alignment(table)}}}", r"\toprule", *_header(table)]
+def _tabulars(table: Table) -> Iterator[list[str]]:
+    """The lines of as many as it takes for each to fit on a page."""
+    body: list[list[str]] = [[]]
     for section, rows in table.sections():
-        lines.append(r"\midrule")
-        if section:
-            lines.append(rf"\multicolumn{{{len(table.columns)}}}{{l}}{{\emph{{{escape(section)}}}}} \\")
-        lines += [line for row in rows for line in _row(table, row)]
-    return [*lines, r"\bottomrule", r"\end{tabular}", r"\par\smallskip"]
+        title = rf"\multicolumn{{{len(table.columns)}}}{{l}}{{\emph{{{escape(section)}}}}} \\"
+        lines = [
+            r"\midrule",
+            *([title] if section else []),
+            *(one for row in rows for one in _row(table, row)),
+        ]
+        if body[-1] and len(body[-1]) + len(lines) > _PAGE_LINES:
+            body.append([])
+        body[-1] += lines
+    start = [rf"\begin{{tabular}}{{{_alignment(table)}}}", r"\toprule", *_header(table)]
+    return ([*start, *lines, r"\bottomrule", r"\end{tabular}\par\smallskip"] for lines in body)
 
 
 def as_latex(table: Table) -> str:
+    """A table that is too long or too wide for a page goes on in further floats."""
     warning = rf" \textbf{{{table.warning}}}" if table.warning else ""
-    lines = [
-        _PREAMBLE,
-        r"\begin{table}[htbp]\setlength{\belowcaptionskip}{4pt}",
-        rf"\caption{{({escape(table.title)}) {escape(table.caption)}{warning}}}",
-        r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
-        *(line for block in table.blocks() for line in _tabular(block)),
-        r"\raggedright",
-        *(escape(note) + r"\par" for note in table.footnotes()),
-    ]
-    return "\n".join([*lines, r"\end{table}", ""])
+    tabulars = [lines for block in table.blocks() for lines in _tabulars(block)]
+    tabulars[-1] += [r"\raggedright", *(escape(note) + r"\par" for note in table.footnotes())]
+    lines = [_PREAMBLE]
+    for index, tabular in enumerate(tabulars):
+        caption = "Continued." if index else escape(table.caption)
+        lines += [
+            r"\begin{table}[htbp]\setlength{\belowcaptionskip}{4pt}",
+            rf"\caption{{({escape(table.title)}) {caption}{warning}}}",
+            r"\centering\footnotesize\setlength{\tabcolsep}{3pt}",
+            *tabular,
+            r"\end{table}",
+        ]
+    return "\n".join([*lines, ""])
