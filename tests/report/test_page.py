@@ -174,8 +174,8 @@ def test_print_has_the_closed_tables_and_headings_on_every_page(page, tmp_path):
     closed = page.locator("details:not([open])").count()
     page.pdf(path=tmp_path / "report.pdf", format="A4")
     text = subprocess.check_output(["pdftotext", "-layout", tmp_path / "report.pdf", "-"], text=True)
-    assert text.count("Each concept's training set") == page.locator("details").count() > closed > 0
-    assert page.locator("details:not([open])").count() == closed
+    assert text.count("Each concept's training set") == page.locator("#concepts details").count() > 1
+    assert page.locator("details:not([open])").count() == closed > 0
     running_on = [
         one.lstrip().splitlines() for one in text.split("\f") if one.split()[:2] == ["Training", "set"]
     ]

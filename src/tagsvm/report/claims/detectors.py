@@ -173,7 +173,7 @@ DETECTOR_CLAIMS = (
         "4.5",
         _test(f"{_HELP}, kernels and N.", _more_noise, _help_over_svm),
         _test(
-            f"{_OVER_CLASS_MEANS}, on training sets cut to equal sizes at the smallest N.",
+            f"{_OVER_CLASS_MEANS}, on training sets cut to equal sizes.",
             _more_noise,
             partial(_help_over_class_means, sizes="equal"),
         ),

@@ -40,7 +40,7 @@ def _training_set(upper: Axes, lower: Axes, entry: Entry, colours: dict[str, str
         lower.plot(entry["weights"][method][order], color=colour)
     for axes in (upper, lower):
         axes.axvline(np.sum(~entry["positive"]) - 0.5, **_DOTTED)
-    upper.set_ylim(_UNIT_RANGE)
+    upper.set(ylim=_UNIT_RANGE, xticks=[])
     lower.set_xlabel("images, by score")
 
 

@@ -1,7 +1,7 @@
 """Tables as result files, and as JSON for the page, so that each is built once."""
 
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any, NamedTuple
 
 from tagsvm.report.outputs import Files, table_files
@@ -34,12 +34,12 @@ def build(*tables: Table) -> Built:
 
 def _row(fields: dict[str, Any]) -> Row:
     cells = [cell if isinstance(cell, str) else Number(*cell) for cell in fields["cells"]]
-    return Row(**fields | {"cells": cells})
+    return replace(Row(**fields), cells=cells)
 
 
 def _table(fields: dict[str, Any]) -> Table:
     columns = [Column(*column) for column in fields["columns"]]
-    return Table(**fields | {"columns": columns, "rows": [_row(row) for row in fields["rows"]]})
+    return replace(Table(**fields), columns=columns, rows=[_row(row) for row in fields["rows"]])
 
 
 def read_tables(text: str) -> list[Table]:
