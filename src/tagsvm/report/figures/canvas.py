@@ -34,7 +34,8 @@ WIDTH = 7.2  # inches, as are all lengths here
 HEADING = 0.34
 LEGEND_LINE = 0.18
 LETTER = 0.068  # the mean width of one
-ABOVE, BELOW = 0.28, 0.5  # a panel's room for its title, and for its axis
+ABOVE = 0.28  # a panel's room for its title
+BELOW = 0.5  # and for its axis
 
 NO_AP = "No image is labelled with a concept, so there is no AP."
 
@@ -130,6 +131,7 @@ def panels(
     columns: int = 1,
     legend: Sequence[Artist] = (),
     left: float = 0.72,
+    below: float = BELOW,
     **options: Any,
 ) -> tuple[Figure, np.ndarray]:
     """A figure with a row of axes for each height, and the legend above them, where it covers nothing.
@@ -139,15 +141,15 @@ def panels(
     texts = [str(entry.get_label()) for entry in legend]
     across = max(1, int((WIDTH - 0.2) / (0.55 + LETTER * max(map(len, texts), default=0))))
     legend_height = LEGEND_LINE * math.ceil(len(legend) / across) + (0.06 if legend else 0)
-    figure = canvas(heading, origin, legend_height + sum(heights) + len(heights) * (ABOVE + BELOW))
+    figure = canvas(heading, origin, legend_height + sum(heights) + len(heights) * (ABOVE + below))
     total = figure.get_figheight()
     margins = {
         "left": left / WIDTH,
         "right": 1 - 0.2 / WIDTH,
-        "bottom": BELOW / total,
+        "bottom": below / total,
         "top": 1 - (HEADING + legend_height + ABOVE) / total,
         "wspace": 0.12 if options.get("sharey") else 0.2,
-        "hspace": (ABOVE + BELOW) / np.mean(heights),
+        "hspace": (ABOVE + below) / np.mean(heights),
         "height_ratios": heights,
     }
     grid = figure.subplots(len(heights), columns, squeeze=False, gridspec_kw=margins, **options)

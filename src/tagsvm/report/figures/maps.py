@@ -9,12 +9,14 @@ from matplotlib.axes import Axes
 
 from tagsvm.report.comparisons import Comparison, Ranker
 from tagsvm.report.figures.canvas import (
+    BELOW,
     FAINT,
     INK,
     LETTER,
     MUTED,
     NO_AP,
     SKY,
+    WIDTH,
     Drawing,
     blank,
     common_origin,
@@ -29,6 +31,7 @@ from tagsvm.report.records import by_dataset, name_of, where
 
 _DASHES = {"linear": "--", "nonlinear": "-"}
 _ACROSS = 3
+_TICKS = 12  # as many as a narrow panel holds
 
 
 def _bars(axes: Axes, rankers: list[Ranker], names: list[str]) -> None:
@@ -82,7 +85,10 @@ def map_lines(
     if (ap := ap[ap["ap"].notna()]).empty:
         return blank(NO_AP)
     selections = labelled(labels.selections, ap["selection"])
-    across = min(len(selections), _ACROSS)
+    across = min(len(selections), _ACROSS if len(ticks) <= _TICKS else 1)
+    ticks = {value: drawable(text, 36) for value, text in ticks.items()}
+    tick_width = LETTER * max(map(len, ticks.values()))
+    upright = tick_width * len(ticks) > 0.7 * WIDTH / across
     down = math.ceil(len(selections) / across)
     datasets = by_dataset(ap)
     colours = method_colours(labels)
@@ -91,12 +97,14 @@ def map_lines(
         *(key(KERNELS[one], INK, linestyle=_DASHES[one]) for one in in_order(KERNELS, ap["kernel"])),
     ]
     origin = common_origin(ap["origin"])
-    figure, grid = panels(heading, origin, [1.7] * down * len(datasets), across, legend, 0.9, sharey="row")
+    heights = [1.7] * down * len(datasets)
+    below = BELOW + upright * tick_width
+    figure, grid = panels(heading, origin, heights, across, legend, left=0.9, below=below, sharey="row")
     for own, rows in zip(datasets.values(), np.split(grid, len(datasets)), strict=True):
         own_ticks = {value: ticks[value] for value in in_order(ticks, own[column])}
         for axes, (selection, label) in zip(rows.flat, selections.items(), strict=False):
             _lines(axes, where(own, selection=selection), column, own_ticks, colours)
-            axes.set_xticks(range(len(own_ticks)), list(own_ticks.values()))
+            axes.set_xticks(range(len(own_ticks)), list(own_ticks.values()), rotation=90 * upright)
             axes.set(title=drawable(label, 30), xlabel=drawable(axis, 32), xlim=(-0.3, len(own_ticks) - 0.7))
         for row in rows:
             row[0].set_ylabel(f"MAP on\n{drawable(name_of(own), 28)}")

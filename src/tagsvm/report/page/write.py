@@ -1,6 +1,7 @@
 """report.html, summary.txt, and the tables that the paper lacks."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import yaml
 
@@ -38,10 +39,10 @@ def _summary(run: Run, papers: list[Table], own: dict[str, Table], judged: list[
     maps = [table for table in papers if table.name not in TAG_TABLES]
     tables = [
         *(maps or (table for table in papers if table.name == "table2")),
-        *([own["baselines"]] if "baselines" in own else []),
+        *([replace(own["baselines"], notes=[])] if "baselines" in own else []),
         findings.brief_verdicts_table(judged),
     ]
-    # The advice holds addresses, which wrapping would break.
+    # Not wrapped, since the advice holds addresses.
     missing = [f"{notice.title}\n{notice.text}\n" for notice in missing_notices(run)]
     return "\n".join([*missing, *(for_terminal(table) for table in tables if table.rows)])
 
