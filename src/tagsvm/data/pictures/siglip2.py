@@ -50,16 +50,16 @@ def model_folder() -> Path:
 def _download() -> Path:
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
+    paths = [try_to_load_from_cache(REPOSITORY, name, revision=REVISION) for name in SHA256]
     try:
-        if not try_to_load_from_cache(REPOSITORY, WEIGHTS, revision=REVISION):
+        if not all(isinstance(path, str) for path in paths):
             logger.warning("Downloading the model %s (1.5 GB). This is needed only once.", REPOSITORY)
-        # For a pinned revision that is on disk, this asks nothing of the network.
-        paths = [hf_hub_download(REPOSITORY, name, revision=REVISION) for name in SHA256]
+            paths = [hf_hub_download(REPOSITORY, name, revision=REVISION) for name in SHA256]
     # The hub's clients report a lost connection or a full disk with errors of many types.
     except Exception as error:
         reason = str(error).strip().partition("\n")[0].rstrip(".")
         raise InputError(f"The model for '{SIGLIP2}' cannot be downloaded: {reason}. {WAYS_OUT}") from error
-    return Path(paths[0]).parent
+    return Path(str(paths[0])).parent
 
 
 def _check(path: Path, digest: str) -> None:

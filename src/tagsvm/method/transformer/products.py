@@ -6,7 +6,7 @@ Four neighbouring bytes travel as one int32, a "quad". A panel interleaves the q
 from typing import Any
 
 import numpy as np
-from llvmlite import ir
+from llvmlite import binding, ir
 from numba import config, types
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
@@ -17,7 +17,6 @@ from tagsvm.method.svm.lanes import LANES, Lanes, fma, intrinsic, item, keep_rol
 TILE = 6  # tokens whose sums stay in registers
 _CACHE_LINE = 16  # in quads
 _ONES = 0x01010101
-_FEATURES = (vars(config)["CPU_FEATURES"] or get_host_cpu_features()).split(",")
 _I8, _I16, _I32 = map(ir.IntType, (8, 16, 32))
 
 
@@ -35,60 +34,79 @@ def _repeat(builder: Any, value: Any, count: int) -> Any:
     return _pick(builder, one, one, [0] * count)
 
 
-def _vnni(builder: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
-    return _call(
-        builder, f"llvm.x86.avx512.vpdpbusd.{32 * sums.type.count}", sums.type, sums, unsigned, signed
-    )
+def _vnni(builder: Any, sums: Any, levels: Any, weights: Any) -> Any:
+    name = f"llvm.x86.avx512.vpdpbusd.{32 * sums.type.count}"
+    return _call(builder, name, sums.type, sums, levels, weights)
 
 
-def _avx(builder: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
+def _x86(builder: Any, sums: Any, levels: Any, weights: Any) -> Any:
     """Adds neighbouring products in 16 bits, which `Linear` keeps from overflowing."""
-    name = "llvm.x86.avx512.{}.512" if sums.type.count == 16 else "llvm.x86.avx2.{}"
-    add_bytes, add_words = (
-        ("pmaddubs.w", "pmaddw.d") if sums.type.count == 16 else ("pmadd.ub.sw", "pmadd.wd")
-    )
+    add_bytes, add_words = {
+        16: ("avx512.pmaddubs.w.512", "avx512.pmaddw.d.512"),
+        8: ("avx2.pmadd.ub.sw", "avx2.pmadd.wd"),
+        4: ("ssse3.pmadd.ub.sw.128", "sse2.pmadd.wd"),
+    }[sums.type.count]
     words = ir.VectorType(_I16, 2 * sums.type.count)
-    pairs = _call(builder, name.format(add_bytes), words, unsigned, signed)
-    return builder.add(
-        sums, _call(builder, name.format(add_words), sums.type, pairs, words([1] * words.count))
-    )
+    pairs = _call(builder, f"llvm.x86.{add_bytes}", words, levels, weights)
+    ones = words([1] * words.count)
+    return builder.add(sums, _call(builder, f"llvm.x86.{add_words}", sums.type, pairs, ones))
 
 
-def _portable(builder: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
-    words = ir.VectorType(_I16, signed.type.count)
-    products = builder.mul(builder.zext(unsigned, words), builder.sext(signed, words))
+def _arm(builder: Any, sums: Any, levels: Any, weights: Any) -> Any:
+    return _call(builder, "llvm.aarch64.neon.sdot.v4i32.v16i8", sums.type, sums, levels, weights)
 
+
+def _portable(builder: Any, sums: Any, levels: Any, weights: Any) -> Any:
     def alternate(vector: Any) -> list[Any]:
         return [_pick(builder, vector, vector, range(first, vector.type.count, 2)) for first in (0, 1)]
 
-    pairs = builder.add(*alternate(products))
+    words = ir.VectorType(_I16, weights.type.count)
+    pairs = builder.add(*alternate(builder.mul(builder.sext(levels, words), builder.sext(weights, words))))
     return builder.add(sums, builder.add(*(builder.sext(half, sums.type) for half in alternate(pairs))))
 
 
-# The first that the processor has: its feature, the 32-bit lanes of one register, and the code.
-_CHOICES = [("+avx512vnni", 16, _vnni), ("+avxvnni", 8, _vnni), ("+avx512bw", 16, _avx), ("+avx2", 8, _avx)]
-_, _REGISTER, _DOT = next((one for one in _CHOICES if one[0] in _FEATURES), ("", 4, _portable))
+def _best_instructions() -> tuple[Any, int]:
+    """The code for the processor that Numba compiles for, and the number of quads in one of its registers."""
+    chosen = vars(config)
+    features = get_host_cpu_features() if chosen["CPU_FEATURES"] is None else chosen["CPU_FEATURES"]
+    for feature, code, register in [
+        ("+avx512vnni", _vnni, 16),
+        ("+avxvnni", _vnni, 8),
+        ("+avx512bw", _x86, 16),
+        ("+avx2", _x86, 8),
+        ("+ssse3", _x86, 4),
+    ]:
+        if feature in features.split(","):
+            return code, register
+    # On Arm, LLVM knows of dot products from the processor's name.
+    name = chosen["CPU_NAME"] or binding.get_host_cpu_name()
+    return _arm if name.startswith(("apple-m", "neoverse")) else _portable, 4
+
+
+_DOT, _REGISTER = _best_instructions()
+# Only x86 multiplies unsigned bytes by signed ones. Elsewhere, flipping a level's top bit takes 128 away.
+_SHIFT = 0 if _DOT in (_vnni, _x86) else 128
 
 
 @intrinsic
-def _add_products(typing: Any, sums: Any, unsigned: Any, signed: Any) -> Any:
-    """Add to each lane the dot product of the four bytes of `unsigned` and the lane's four `signed` bytes."""
+def _add_products(typing: Any, sums: Any, quad: Any, weights: Any) -> Any:
+    """Add to each lane the dot product of four levels, each less `_SHIFT`, and the lane's four weights."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        totals, quad, weights = values
+        shifted = builder.xor(values[1], _I32(_SHIFT * _ONES))
         register = ir.VectorType(_I8, 4 * _REGISTER)
-        repeated = builder.bitcast(_repeat(builder, quad, _REGISTER), register)
+        repeated = builder.bitcast(_repeat(builder, shifted, _REGISTER), register)
         parts = []
         for start in range(0, LANES, _REGISTER):
             lanes = range(start, start + _REGISTER)
-            own = builder.bitcast(_pick(builder, weights, weights, lanes), register)
-            parts.append(_DOT(builder, _pick(builder, totals, totals, lanes), repeated, own))
+            own = builder.bitcast(_pick(builder, values[2], values[2], lanes), register)
+            parts.append(_DOT(builder, _pick(builder, values[0], values[0], lanes), repeated, own))
         while len(parts) > 1:
             halves = zip(parts[::2], parts[1::2], strict=True)
             parts = [_pick(builder, low, high, range(2 * low.type.count)) for low, high in halves]
         return parts[0]
 
-    return sums(sums, types.int32, signed), generate
+    return sums(sums, types.int32, weights), generate
 
 
 @intrinsic
@@ -98,10 +116,11 @@ def _no_sums(typing: Any) -> Any:
 
 @intrinsic
 def _centred(typing: Any, sums: Any, zero: Any, totals: Any) -> Any:
-    """`sums - zero * totals` in integers, as float32."""
+    """The sums as if the level `zero` were 0, as float32. `totals` are the sums of their weights."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        difference = builder.sub(values[0], builder.mul(_repeat(builder, values[1], LANES), values[2]))
+        factor = _repeat(builder, builder.sub(values[1], _I32(_SHIFT)), LANES)
+        difference = builder.sub(values[0], builder.mul(factor, values[2]))
         return builder.sitofp(difference, context.get_value_type(signature.return_type))
 
     return Lanes(types.float32)(sums, types.int32, totals), generate
@@ -202,6 +221,6 @@ def multiply_sparse(quads: np.ndarray, tokens: Any, layer: Any, out: np.ndarray,
             for entry in range(starts[token], starts[token + 1]):
                 weights = load(panel, item(places, entry))
                 sums = _add_products(sums, item(values, entry), weights)
-                totals = _add_products(totals, _ONES, weights)
+                totals = _add_products(totals, (1 + _SHIFT) * _ONES, weights)
             centred = _centred(sums, item(tokens.zeros, token), totals)
             _finish(centred, token, index * LANES, tokens, layer, out, add)
