@@ -1,1 +1,1 @@
-"""The study: its settings, its plan of jobs and their steps."""
+"""The study: its settings, what the rules build on, and one step for each rule."""

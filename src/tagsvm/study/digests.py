@@ -1,10 +1,13 @@
-"""Digests of settings, code and input files: what decides whether a result is still current."""
+"""Digests of settings, code, libraries and input files: what decides whether a result is still current."""
 
-import ast
 import hashlib
 import json
+import re
+import sys
 import time
+from collections.abc import Callable
 from functools import cache
+from importlib import metadata
 from pathlib import Path
 from typing import Any
 
@@ -12,55 +15,72 @@ from tagsvm.data.files import write_text
 from tagsvm.data.fingerprints import file_digest
 
 SOURCE_ROOT = Path(__file__).parents[2]
+# Parsing every module would take a fifth of a dry run.
+_IMPORT = re.compile(r"^ *(?:from ([\w.]+) )?import (\([^)]*\)|[\w., ]+)", re.MULTILINE)
+_DISTRIBUTIONS = {"PIL": "pillow", "sklearn": "scikit-learn", "Stemmer": "PyStemmer", "yaml": "PyYAML"}
 
 
-def digest(*parts: Any) -> str:
+def digest(*parts: Any, default: Callable[[Any], Any] | None = None) -> str:
     """A short digest of JSON values. The order of a mapping counts."""
-    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps(parts, default=default).encode()).hexdigest()[:16]
 
 
-def _module_file(module: str) -> Path:
+def module_file(module: str) -> Path:
     return SOURCE_ROOT / f"{module.replace('.', '/')}.py"
 
 
 @cache
-def _used_by(source: Path) -> frozenset[Path]:
-    """The tagsvm modules that a module imports, and the package files that it names."""
-    beside = {path.name: path for path in source.parent.glob("[!_]*") if path.suffix != ".py"}
-    used: set[Path] = set()
-    for node in ast.walk(ast.parse(source.read_bytes())):
-        if isinstance(node, ast.ImportFrom) and node.module:
-            used.update(
-                map(_module_file, [node.module, *(f"{node.module}.{name.name}" for name in node.names)])
-            )
-        elif isinstance(node, ast.Import):
-            used.update(_module_file(name.name) for name in node.names)
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str) and node.value in beside:
-            named = beside[node.value]
-            if not (named / "__init__.py").exists():
-                used.update([named, *named.rglob("*")])
-    return frozenset(path for path in used if path.is_relative_to(SOURCE_ROOT / "tagsvm") and path.is_file())
+def _imports(source: Path) -> list[str]:
+    """The names that a file imports, in full. Not all are modules."""
+    names = []
+    for package, members in _IMPORT.findall(source.read_text("utf-8", "replace")):
+        names += [f"{package}.{member}".lstrip(".") for member in re.findall(r"[\w.]+", members)]
+        names.append(package)
+    return names
 
 
 @cache
-def code_files(module: str) -> tuple[Path, ...]:
-    """Every file of the package that running a module depends on."""
-    found, waiting = set(), [_module_file(module)]
-    while waiting:
-        if (path := waiting.pop()) not in found:
-            found.add(path)
-            waiting += _used_by(path) if path.suffix == ".py" else []
-    return tuple(sorted(found))
+def _used_by(source: Path) -> list[Path]:
+    """The tagsvm modules that a file imports, and the package's data files that it names."""
+    used = [module_file(name) for name in _imports(source) if name.startswith("tagsvm.")]
+    if source.is_relative_to(SOURCE_ROOT / "tagsvm"):
+        text = source.read_text("utf-8")
+        for path in source.parent.glob("[!_]*"):
+            if f'"{path.name}"' in text and not (path / "__init__.py").exists():
+                used += [path, *path.rglob("*")]
+    return [path for path in used if path.is_file()]
+
+
+def code_files(source: Path) -> list[Path]:
+    """A Python file, and every file of the package that running it depends on."""
+    found = [source]
+    for path in found:
+        if path.suffix == ".py":
+            found += sorted(set(_used_by(path)).difference(found))
+    return found
 
 
 @cache
-def code_digest(files: tuple[str, ...]) -> str:
-    """The digest of package files, named from the source root. Their dates do not count."""
-    return digest({name: file_digest(SOURCE_ROOT / name) for name in files if (SOURCE_ROOT / name).exists()})
+def library_version(module: str) -> str | None:
+    """None for what is not installed."""
+    return next((one.version for one in metadata.distributions(name=_DISTRIBUTIONS.get(module, module))), None)
+
+
+def libraries(source: Path) -> dict[str, str]:
+    """The versions of the libraries that the `code_files` import."""
+    modules = [path for path in code_files(source) if path.suffix == ".py"]
+    names = {name.partition(".")[0] for path in modules for name in _imports(path)}
+    names -= {*sys.stdlib_module_names, "tagsvm", ""}
+    return {name: version for name in sorted(names) if (version := library_version(name))}
+
+
+def code_digest(source: Path, content: Callable[[Path], str] = file_digest) -> str:
+    """The digest of the `code_files` and their libraries' versions. Dates and places do not count."""
+    return digest([content(path) for path in code_files(source)], libraries(source))
 
 
 class FileDigests:
-    """The sha256 of input files, remembered so that a dry run need not read gigabytes."""
+    """The SHA-256 of files, remembered in a store so that a dry run need not read gigabytes."""
 
     def __init__(self, store: Path) -> None:
         self._store = store
@@ -75,13 +95,15 @@ class FileDigests:
         if key in self._known and self._known[key][0] == signature:
             return self._known[key][1]
         # A file written just now could change again within the same tick of a coarse clock.
-        settled = time.time() - status.st_ctime > 2
+        is_old = time.time() - status.st_ctime > 2
         content = file_digest(path)
-        if settled:
-            self._known[key], self._changed = [signature, content], True
+        if is_old:
+            self._known[key] = [signature, content]
+            self._changed = True
         return content
 
     def save(self) -> None:
         """Keep what was learnt for the next run."""
         if self._changed:
             write_text(self._store, json.dumps(self._known))
+            self._changed = False

@@ -1,82 +1,177 @@
-"""A study's jobs, frozen when a run starts. Jobs read this, not the settings, which may change."""
+"""A run's stages and targets, and which of their files Snakemake should take for current."""
 
-import json
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
+from snakemake.io import ancient
+
+from tagsvm.data import published
 from tagsvm.data.files import write_text
-from tagsvm.study.digests import digest
-from tagsvm.study.job import Job
+from tagsvm.errors import InputError
+from tagsvm.study.digests import FileDigests, code_digest, digest, module_file
+from tagsvm.study.job import Source
+from tagsvm.study.job_settings import JobSettings
+from tagsvm.study.run import DIGEST_STORE, STATE_DIR, Run
+from tagsvm.study.settings.model import Settings
+from tagsvm.study.sources import fingerprint
+from tagsvm.study.stages import Edge, PlannedJob, Stage
+from tagsvm.study.study import Study
 
-PLAN_VARIABLE = "TAGSVM_PLAN"  # names the plan of the run, in STATE_DIR
-STATE_DIR = Path(".snakemake/tagsvm")
-DIGEST_STORE = STATE_DIR / "digests.json"
-
-
-def flatten(value: Any) -> Iterator[Any]:
-    """The leaves of nested lists and mappings."""
-    if isinstance(value, dict | list):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from flatten(item)
-    else:
-        yield value
+# Written as each run begins. As an input, it makes Snakemake redo an outdated result that has a fixed name.
+NOW = STATE_DIR / "now"
 
 
-def products(job: Job) -> list[str]:
-    """Every file that a job leaves, but for its log."""
-    return [*job.outputs, *filter(None, [job.stamp])]
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    """Stop Snakemake with a message, not a traceback, on bad input or a full disk."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        raise SystemExit(f"Error: {error}") from None
 
 
-def needs(job: Job) -> list[str]:
-    """Every file that a job waits for."""
-    return [*flatten(job.inputs), *job.after]
+def behind(jobs: Iterable[PlannedJob]) -> list[PlannedJob]:
+    """These jobs and all that they wait for, each once."""
+    found = list({job.digest: job for job in jobs}.values())
+    seen = {job.digest for job in found}
+    for job in found:
+        for _, parent in (pair for pairs in job.parents.values() for pair in pairs):
+            if parent.digest not in seen:
+                seen.add(parent.digest)
+                found.append(parent)
+    return found
 
 
-@dataclass
 class Plan:
-    """The jobs by `rule/name`, and for each target the files that it stands for."""
+    """With `ignores_dates`, only missing and outdated files are made, and no other of Snakemake's reasons counts."""
 
-    work_dir: str
-    prepared_dir: str
-    jobs: dict[str, Job] = field(default_factory=dict)
-    targets: dict[str, list[str]] = field(default_factory=dict)
-    _makers: dict[str, Job] = field(default_factory=dict)
+    def __init__(self, run: Run, workflow_dir: Path, ignores_dates: bool, on_cluster: Callable[[], bool]) -> None:
+        self.run = run
+        self.on_cluster = on_cluster
+        self.workflow_dir = str(workflow_dir)
+        self.by_digest: dict[str, PlannedJob] = {}
+        self.targets: dict[str, tuple[Edge, ...]] = {}
+        self._ignores_dates = ignores_dates
+        self._content = FileDigests(DIGEST_STORE)
+        self.code_digest = cache(self._code_digest)
+        self.study = Study(Settings.model_validate(run.settings), cache(self._source), workflow_dir)
 
-    def add(self, job: Job) -> Job:
-        """Add a job, unless the same one is there. Returns the one in the plan."""
-        job = self.jobs.setdefault(f"{job.rule}/{job.name}", job)
-        self._makers.update(dict.fromkeys(products(job), job))
-        return job
+    def _source(self, kind: str, place: str | Path, *names: str) -> Source:
+        found = fingerprint(kind, Path(place), names, self._content, self.run.download_id)
+        return Source(kind, str(place), list(names), found)
 
-    def makers(self, files: list[str]) -> list[Job]:
-        """The job that makes each file."""
-        return [self._makers[path] for path in files]
+    def _code_digest(self, step: str) -> str:
+        return code_digest(module_file(f"tagsvm.study.steps.{step.partition(':')[0]}"), self._content)
 
-    def jobs_behind(self, files: list[str]) -> list[Job]:
-        """The jobs that make these files, and all that those wait for, as far as they are planned."""
-        found: dict[str, Job] = {}
-        waiting = list(files)
-        while waiting:
-            if (job := self._makers.get(waiting.pop())) and job.log not in found:
-                found[job.log] = job
-                waiting += needs(job)
-        return list(found.values())
+    def stage(self, rule: str, step: str, **options: Any) -> Stage:
+        return Stage(self, rule, step, **options)
 
-    def save(self) -> Path:
-        """Store the plan under its own digest."""
-        content = json.dumps([self.work_dir, self.prepared_dir, self.jobs, self.targets], default=vars)
-        path = STATE_DIR / f"plan-{digest(content)}.json"
+    def target(self, name: str, *edges: Edge) -> Callable[[Any], list[str]]:
+        """For the `input:` of a target."""
+        self.targets[name] = edges
+
+        @plain_errors()
+        def files(_: Any) -> list[str]:
+            jobs = self.jobs_of(name)
+            # Snakemake stops looking past a job that it reruns, so the target must meet each one itself.
+            results = [job for job in behind(jobs) if job.stage.publishes]
+            self._refuse_foreign(results)
+            self._content.save()
+            return list(dict.fromkeys(path for job in (*jobs, *results) for path in job.outputs))
+
+        return files
+
+    def jobs_of(self, target: str) -> list[PlannedJob]:
+        return [job for edge in self.targets[target] for _, job in edge.jobs(JobSettings(self.study, {}))]
+
+    def _jobs_in_use(self, further: Iterable[str]) -> list[PlannedJob]:
+        targets = ["all", *(name for name in further if name != "sweep" or self.study.settings.sweep)]
+        return behind(job for name in targets for job in self.jobs_of(name))
+
+    @plain_errors()
+    def job_with_digest(self, wanted: str) -> PlannedJob:
+        """A cluster's node asks for one job, before any target has been planned."""
+        for further in ([], ["sweep"], ["sensitivity"]):
+            if wanted not in self.by_digest:
+                self._jobs_in_use(further)
+        if wanted not in self.by_digest:
+            raise InputError("The code or an input changed since this run began. Run the same command again.")
+        return self.by_digest[wanted]
+
+    @cached_property
+    def _our_files(self) -> set[Path]:
+        return published.our_files(self.run.results_dir)
+
+    def _refuse_foreign(self, jobs: list[PlannedJob]) -> None:
+        """Snakemake deletes a job's outputs before it starts, so this cannot wait for the job."""
+        paths = [Path(path) for job in jobs for path in job.outputs]
+        published.refuse_foreign(self.run.results_dir, paths, self._our_files)
+
+    def is_done(self, job: PlannedJob) -> bool:
+        if job.stage.publishes:
+            return published.is_published(self.run.results_dir, f"{job.stage.rule}-{job.name}")
+        return bool(job.outputs) and os.path.exists(job.outputs[0])
+
+    @plain_errors()
+    def inputs_of(self, job: PlannedJob) -> list[str]:
+        """The job's inputs, marked `ancient` where their dates must not count."""
+        edges, is_done = job.stage.edges, self.is_done(job)
+        only_waits = {
+            parent.outputs[0]: edges[name].only_waits for name in edges for _, parent in job.parents[name]
+        }
+        if job.stage.publishes:
+            self._refuse_foreign([job])
+            if not is_done:
+                self._refuse_future(job)
+                return [*only_waits, str(NOW)]
+            only_waits[str(NOW)] = True
+        if self._ignores_dates:
+            # Making a missing input again would otherwise redo the finished job as well.
+            return [ancient(path) for path in only_waits if not is_done or os.path.exists(path)]
+        return [ancient(path) if waits else path for path, waits in only_waits.items()]
+
+    def _refuse_future(self, job: PlannedJob) -> None:
+        paths = list(map(Path, job.outputs))
+        if all(path.exists() and path.stat().st_mtime > time.time() for path in paths):
+            raise InputError(f"{paths[0]} is outdated, but its date lies in the future. Delete it.")
+
+    @plain_errors()
+    def job_file(self, job: PlannedJob) -> Path:
+        """The file from which `run_job` reads the job."""
+        content = job.as_json()
+        path = STATE_DIR / job.stage.rule / f"{digest(content)}.json"
         if not path.exists():
-            write_text(path, content)
+            write_text(path, content, durable=False)
         return path
 
-    @classmethod
-    def load(cls, path: Path) -> Self:
-        """The plan of `save`."""
-        work_dir, prepared_dir, jobs, targets = json.loads(path.read_bytes())
-        plan = cls(work_dir, prepared_dir, targets=targets)
-        for fields in jobs.values():
-            plan.add(Job(**fields))
-        return plan
+    # What steps may ask for with `from_plan`:
+
+    @property
+    def downloads(self) -> dict[str, Any]:
+        wanted = self.study.settings.downloads.model_dump(exclude={"skip_missing"})
+        return wanted | {"run_id": self.run.download_id}
+
+    @property
+    def folders(self) -> dict[str, str]:
+        run = self.run
+        return {"results": str(run.results_dir), "work": str(run.work_dir), "prepared": str(run.prepared_dir)}
+
+    @property
+    def benchmarks(self) -> list[str]:
+        return [job.fill(job.stage.benchmark) for job in self._jobs_in_use([]) if job.stage.rule != "write_report"]
+
+    @cached_property
+    def current_lists(self) -> list[str]:
+        """The lists of results that the present settings give. Sweeps are planned only if they have run."""
+        written = {name.partition("-")[0] for name in published.list_names(self.run.results_dir)}
+        further = [name for name in ("sweep", "sensitivity") if f"write_{name}" in written]
+        return [f"{job.stage.rule}-{job.name}" for job in self._jobs_in_use(further) if job.stage.publishes]
+
+    @property
+    def digests_in_use(self) -> list[str]:
+        return [job.digest for job in self._jobs_in_use(["sweep", "sensitivity"])]

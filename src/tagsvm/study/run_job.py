@@ -1,125 +1,121 @@
-"""Runs one job of a stored plan: `python -m tagsvm.study.run_job PLAN LOG THREADS [local|cluster]`.
-
-The log's path, `<rule>/<name>.log`, names the job.
-"""
+"""Runs one job: `python -m tagsvm.study.run_job RUN JOB LOG THREADS local|cluster`."""
 
 import errno
+import gc
 import json
+import logging
 import os
 import platform
-import resource
 import sys
 import tempfile
-import time
 import traceback
 from contextlib import ExitStack, redirect_stdout, suppress
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import IO, Any
+from typing import Any
 
+from tagsvm.data import published
+from tagsvm.data.files import replacing
 from tagsvm.errors import InputError
-from tagsvm.study import recovery, stamps
-from tagsvm.study.digests import FileDigests, code_digest
-from tagsvm.study.job import Job
-from tagsvm.study.plan import DIGEST_STORE, Plan
-
-_COMPILED = Path(__file__).parent / "__pycache__" / "numba"
+from tagsvm.study.digests import FileDigests, code_digest, module_file
+from tagsvm.study.job import Job, Source
+from tagsvm.study.run import DIGEST_STORE, Run
 
 
-def _paths(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: _paths(item) for key, item in value.items()}
-    return [_paths(item) for item in value] if isinstance(value, list) else Path(value)
-
-
-def _refuse_if_edited(job: Job) -> None:
+def _refuse_if_edited(run: Run, job: Job, sources: list[Source]) -> None:
     """A result made from other code or data than planned would be stored under the wrong digest."""
-    code_digest.cache_clear()
-    edited = ["the code"] if code_digest(tuple(job.code["files"])) != job.code["digest"] else []
-    if job.sources:
+    code = code_digest(module_file(job.step.partition(":")[0]))
+    edited = ["the code or a library"] if job.digests.get("code", code) != code else []
+    if sources:
         from tagsvm.study.sources import fingerprint
 
-        digests = FileDigests(DIGEST_STORE)
-        edited += [
-            " ".join(source) for source, planned in job.sources if fingerprint(source, digests) != planned
-        ]
+        content = FileDigests(DIGEST_STORE)
+        for source in sources:
+            now = fingerprint(source.kind, Path(source.place), source.names, content, run.download_id)
+            edited += [" ".join([source.place, *source.names])] if now != source.fingerprint else []
     if edited:
-        for output in job.outputs:
-            Path(output).unlink(missing_ok=True)
-        raise InputError(
-            f"Changed since this run was planned: {'; '.join(edited)}. Run the same command again."
-        )
+        raise InputError(f"Changed since this run began: {'; '.join(edited)}. Run the same command again.")
 
 
-def run(job: Job) -> None:
-    """Run the step, and end its log with what it cost."""
-    started = time.monotonic()
-    _refuse_if_edited(job)
-    stamps.withdraw_older(job)
-    resolve_name(job.step)(job, **_paths(job.inputs), **job.params)
-    _refuse_if_edited(job)
-    stamps.mark_current(job)
-    usages = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
-    cost = {
-        "seconds": time.monotonic() - started,
-        "cpu_seconds": sum(usage.ru_utime + usage.ru_stime for usage in usages),
-        "memory_mb": max(usage.ru_maxrss for usage in usages)
-        / (2**20 if sys.platform == "darwin" else 2**10),
-        "threads": job.threads,
+def run_job(run: Run, job_file: Path, threads: int) -> None:
+    """Call the step, and put what it made in place."""
+    sources: list[Source] = []
+
+    def as_source(fields: dict[str, Any]) -> Any:
+        if fields.keys() != Source.__annotations__.keys():
+            return fields
+        sources.append(Source(**fields))
+        return sources[-1]
+
+    job = Job(**json.loads(job_file.read_bytes(), object_hook=as_source) | {"threads": threads})
+    print(json.dumps({"threads": threads, **job.wildcards, **job.arguments}, default=vars, ensure_ascii=False))
+    inputs = {
+        name: list(map(Path, paths)) if isinstance(paths, list) else Path(paths)
+        for name, paths in job.inputs.items()
     }
-    print(json.dumps(cost))
+    step = resolve_name(job.step)
+    if job.publishes or not job.outputs:
+        files = step(job, **inputs, **job.arguments)
+        _refuse_if_edited(run, job, sources)
+        if job.publishes:
+            published.publish(run.results_dir, f"{job.rule}-{job.name}", files)
+        return
+    output = Path(job.outputs[0])
+    if output.exists() and not run.forced:
+        print("Another study has made this file meanwhile.")
+        return
+    if not run.forced:
+        job.earlier = sorted(output.parent.glob(f"{job.name.rpartition('.')[0]}.{'?' * 16}.h5"))
+    with replacing(output) as job.output:
+        step(job, **inputs, **job.arguments)
+        _refuse_if_edited(run, job, sources)
 
 
-def _cause(error: Exception) -> str:
+def _cause(error: Exception, rule: str) -> str:
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, MemoryError):
+        return f"Out of memory. Use fewer --cores or, on a cluster, --set-resources {rule}:mem_mb=MEGABYTES."
     # HDF5 often fails again as it closes the file, and only words the reason.
     trace = "".join(traceback.format_exception(error))
-    for number in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-        if not isinstance(error, InputError) and os.strerror(number) in trace:
-            return (
-                f"{os.strerror(number)}. Make room, then run the same command again: finished jobs are kept."
-            )
-    return str(error) if isinstance(error, InputError) else trace
+    for reason in map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)):
+        if reason in trace:
+            return f"{reason}. Make room, then run the same command again: finished jobs are kept."
+    return trace
 
 
-def _run_logged(plan: Plan, job: Job, on_cluster: bool) -> None:
-    with ExitStack() as stack:
-        compiled = _COMPILED
-        if on_cluster:
-            # Nodes write to no cache that another node might be using.
-            compiled = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            os.environ["MPLCONFIGDIR"] = str(compiled / "matplotlib")
-        else:
-            recovery.end_with_run(plan)
-        # Numba's cache misses edits to the modules that a compiled function imports.
-        os.environ["NUMBA_CACHE_DIR"] = str(compiled / job.code["digest"])
-        os.environ["NUMBA_NUM_THREADS"] = str(job.threads)
-        stack.enter_context(redirect_stdout(stack.enter_context(_open_log(job, "w"))))
-        if on_cluster:
-            print(f"running on {platform.node()}")
-        run(job)
-
-
-def _open_log(job: Job, mode: str) -> IO[str]:
-    return Path(job.log).open(mode, encoding="utf-8", buffering=1)
-
-
-def main(plan_file: str, log_file: str, threads: str, where: str = "local") -> int:
-    """A failure's cause goes to the terminal as well as to the log."""
-    plan = Plan.load(Path(plan_file))
-    job = plan.jobs[f"{Path(log_file).parent.name}/{Path(log_file).stem}"]
-    job.threads = int(threads)
-    try:
-        _run_logged(plan, job, where == "cluster")
-    except KeyboardInterrupt:
-        return 130
-    except Exception as error:
-        message = f"\nError in {job.rule}: {_cause(error)}\n"
-        print(message, file=sys.stderr, flush=True)
-        with suppress(OSError), _open_log(job, "a") as log:
-            print(message, file=log)
-        return 1
-    return 0
+def main(run_file: str, job_file: str, log_file: str, threads: str, place: str) -> int:
+    """Warnings and a failure's cause go to the terminal as well as to the log."""
+    os.environ["NUMBA_NUM_THREADS"] = threads
+    logging.raiseExceptions = False  # a full disk is reported once, below
+    logging.captureWarnings(True)
+    logging.getLogger().addHandler(logging.StreamHandler())
+    with suppress(OSError), ExitStack() as stack:
+        try:
+            log = stack.enter_context(Path(log_file).open("w", encoding="utf-8", errors="replace", buffering=1))
+            logging.getLogger().addHandler(logging.StreamHandler(log))
+            stack.enter_context(redirect_stdout(log))
+            run = Run.load(Path(run_file))
+            if place == "cluster":
+                print(f"running on {platform.node()}")
+                # Nodes write to no cache that another node might be using.
+                scratch = stack.enter_context(tempfile.TemporaryDirectory())
+                os.environ.update(NUMBA_CACHE_DIR=scratch, MPLCONFIGDIR=scratch)
+            else:
+                run.end_job_with_run()
+            run_job(run, Path(job_file), int(threads))
+            return 0
+        except KeyboardInterrupt:
+            return 130
+        except Exception as error:
+            rule = Path(job_file).parent.name
+            logging.error("\nError in %s: %s\n", rule, _cause(error, rule))
+    return 1
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]))
+    # Combing the imported modules for garbage, while running and at exit, takes a sixth of a short job.
+    gc.set_threshold(100_000)
+    status = main(*sys.argv[1:])
+    gc.freeze()
+    sys.exit(status)

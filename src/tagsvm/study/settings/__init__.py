@@ -1,0 +1,1 @@
+"""The settings: their model, their checks, and their variants for sweeps."""
