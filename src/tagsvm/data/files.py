@@ -9,26 +9,24 @@ from pathlib import Path
 PARTIAL_PREFIX = ".partial-"
 # In a collection or an archive, this file says that the data is generated.
 GENERATED_MARK = "GENERATED.json"
-# In the folder work/ of a study's results, this file says when the latest run began.
-LATEST_RUN = ".latest-run"
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, durable: bool = True) -> Iterator[Path]:
     """A temporary path with the same suffix, renamed to `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
     temporary = path.with_name(f"{PARTIAL_PREFIX}{secrets.token_hex(6)}{path.suffix}")
     try:
         yield temporary
-        # A full disk or a dying node may only show when the data is flushed.
-        with temporary.open("rb") as written:
-            os.fsync(written.fileno())
+        if durable:  # a full disk or a dying node may only show when the data is flushed
+            with temporary.open("rb") as written:
+                os.fsync(written.fileno())
         temporary.replace(path)
     finally:
         temporary.unlink(missing_ok=True)
 
 
-def write_text(path: Path, text: str) -> None:
+def write_text(path: Path, text: str, durable: bool = True) -> None:
     """Replace `path` with UTF-8 text."""
-    with replacing(path) as temporary:
+    with replacing(path, durable) as temporary:
         temporary.write_text(text, encoding="utf-8", newline="")

@@ -5,10 +5,15 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
-from tagsvm.data.official.catalogue import DEFAULT_SOURCES
+from tagsvm.data.official.catalogue import ARCHIVES
+from tagsvm.data.official.datasets import OFFICIAL
+from tagsvm.data.pictures.catalogue import computed_feature
 from tagsvm.errors import suggest
+from tagsvm.method.recipe.catalogue import RECIPES
+from tagsvm.method.selection import SELECTIONS
+from tagsvm.method.similarity import SIMILARITIES
 
-OFFICIAL = ("nuswide", "mirflickr")
+BASELINES = [name for name in RECIPES if name != "paper"]  # the study itself runs the paper's
 
 T = TypeVar("T")
 
@@ -28,6 +33,21 @@ def _without_nulls(mapping: Any) -> Any:
     return {k: v for k, v in mapping.items() if v is not None} if isinstance(mapping, dict) else mapping
 
 
+def _or_empty(mapping: Any) -> Any:
+    return _without_nulls(mapping or {})
+
+
+def _dotted(mapping: Any) -> Any:
+    """`{svm: {q_pos: [1, 2]}}` means `{svm.q_pos: [1, 2]}`."""
+    if not isinstance(mapping := _or_empty(mapping), dict):
+        return mapping
+    flat = {}
+    for key, value in mapping.items():
+        inner = _dotted(value) if isinstance(value, dict) else None
+        flat |= {f"{key}.{name}": inner[name] for name in inner} if inner else {key: value}
+    return flat
+
+
 def _plain_path(path: str) -> str:
     if set(path) & set("{}"):
         raise ValueError("cannot hold braces, which Snakemake takes for wildcards")
@@ -45,7 +65,13 @@ File = Annotated[str, AfterValidator(expanduser)]
 Folder = Annotated[str, Field(min_length=1), AfterValidator(expanduser), AfterValidator(_plain_path)]
 Name = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
 Features = Annotated[dict[str, Literal["chi2", "rbf"]], BeforeValidator(_without_nulls)]
+Values = Annotated[list[Any], BeforeValidator(_listed), Field(min_length=1)]
 Checksum = Annotated[str, Field(pattern=r"^(sha256:[0-9a-f]{64}|md5:[0-9a-f]{32}|)$")]
+
+
+def _among(names: Any) -> dict[str, Any]:
+    """Built-in choices, for the schema. `Methods` checks the value, since a plugin may add others."""
+    return {"examples": list(names)}
 
 
 def _check_known(place: str, names: Any, known: Any) -> None:
@@ -66,13 +92,15 @@ class Section(BaseModel):
     def _known_keys(cls, values: Any) -> Any:
         if isinstance(values, dict):
             for key in values.keys() - cls.model_fields.keys():
-                raise ValueError(f"unknown key '{key}'. {suggest(str(key), cls.model_fields)}")
+                section, dot, rest = str(key).partition(".")
+                hint = f"Write `{section}: {{{rest}: ...}}`." if dot else suggest(str(key), cls.model_fields)
+                raise ValueError(f"unknown key '{key}'. {hint}")
         return {} if values is None else values
 
 
 class Relevance(Section):
-    similarity: Literal["mi", "mmi", "pmi", "mpmi", "cr"] = "cr"
-    """The word similarity that the detectors are trained from."""
+    similarity: str = Field(default="cr", **_among(SIMILARITIES))
+    """The word similarity, or a plugin's tag scorer, that the detectors are trained from."""
     corpus: Literal["brown", "brown_paragraphs", "brown_sentences", "tags", "file"] = "brown"
     """The texts that words are counted in: Brown (by document), the pool's own tags, or `corpus_file`."""
     corpus_file: File | None = None
@@ -136,7 +164,7 @@ class NusWide(Dataset):
     features: Features = Field(
         default={"CH": "chi2", "CORR": "chi2", "EDH": "chi2", "WT": "rbf", "CM55": "rbf"}
     )
-    """Each feature's non-linear kernel, `chi2` or `rbf`."""
+    """Each feature's non-linear kernel, `chi2` or `rbf`. Other features are computed from the pictures."""
 
 
 class MirFlickr(Dataset):
@@ -144,6 +172,13 @@ class MirFlickr(Dataset):
     """N, for Tables V to VII."""
     features: Features = Field(default={"edge_histogram": "rbf"})
     """Each feature's non-linear kernel, `chi2` or `rbf`."""
+
+
+class MirFlickr25k(Dataset):
+    sizes: Distinct[Count] = Field(default=[250, 500], min_length=1)
+    """N."""
+    features: Features = Field(default={"siglip2": "rbf"})
+    """Each feature's non-linear kernel. All are computed from the pictures."""
 
 
 class Collection(Dataset):
@@ -185,22 +220,27 @@ class CrossDomain(Section):
 
 
 class Downloads(Section):
-    sources: Annotated[dict[str, Distinct[str]], AfterValidator(lambda own: DEFAULT_SOURCES | own)] = (
-        DEFAULT_SOURCES
-    )
-    """For each archive, the addresses to try in order."""
+    sources: dict[str, Distinct[str]] = {}
+    """For an archive, the sources to try in order, in place of the built-in ones."""
     checksums: dict[str, Checksum] = {}
     """For an archive, `sha256:...` or `md5:...` in place of its pin, or an empty string for none."""
     timeout: Positive = 30.0
     """Seconds of silence before a connection is given up."""
     retries: Natural = 3
     """Further tries of a source that fails midway."""
+    skip_missing: bool = False
+    """Download nothing, and leave out what needs a missing archive."""
 
     @model_validator(mode="after")
     def _known_archives(self) -> Self:
-        _check_known("sources", self.sources, DEFAULT_SOURCES)
-        _check_known("checksums", self.checksums, DEFAULT_SOURCES)
+        _check_known("sources", self.sources, ARCHIVES)
+        _check_known("checksums", self.checksums, ARCHIVES)
         return self
+
+
+class Report(Section):
+    pictures: bool = False
+    """Show photos of your own collections in the figures and the page."""
 
 
 class Settings(Section):
@@ -208,26 +248,36 @@ class Settings(Section):
     """Where the results and their intermediates go."""
     data_dir: Folder = "data"
     """Where the raw, downloaded and prepared data live. Studies can share it."""
-    datasets: Distinct[str] = Field(default=list(OFFICIAL), min_length=1)
-    """`nuswide`, `mirflickr`, or names from `collections`."""
+    datasets: Distinct[str] = Field(default=["nuswide", "mirflickr"], min_length=1)
+    """`nuswide`, `mirflickr`, `mirflickr25k`, or names from `collections`."""
     concepts: Distinct[str] = []
     """Run these concepts only. Empty means all."""
     seeds: Distinct[Natural] = Field(default=[0], min_length=1)
     """Each seed repeats the sampling and training. Table III and the figures use the first."""
     relevance: Relevance = Relevance()
-    selections: Distinct[Literal["top_bottom", "uniform", "gaussian"]] = Field(
-        default=["top_bottom", "uniform", "gaussian"], min_length=1
-    )
+    selections: Distinct[str] = Field(default=list(SELECTIONS), min_length=1, **_among(SELECTIONS))
     """The ways to choose a training set."""
     uniform: Uniform = Uniform()
     gaussian: Gaussian = Gaussian()
     svm: Svm = Svm()
     diagnostics: Diagnostics = Diagnostics()
+    controls: bool = True
+    """Also train the controls, which tell the effect of weights from that of smaller costs and sets."""
+    baselines: Distinct[str] = Field(default=[], **_among(BASELINES))
+    """Other recipes to compare with the paper's best cell, each with the first seed."""
     refined: bool = False
-    """Also train the refined recipe, with the first seed, for an extra table."""
+    """Add the baseline `refined`, and give it a table of its own."""
+    plugins: Distinct[File] = []
+    """Python files with methods of your own, all of which run."""
+    options: Annotated[dict[str, dict[str, Any]], BeforeValidator(_or_empty)] = {}
+    """For a plugin's method or a baseline, values for its keyword-only arguments."""
+    sweep: Annotated[dict[str, Values], BeforeValidator(_dotted)] = {}
+    """For the target `sweep`: settings such as `svm.q_pos`, each with a list of values."""
+    report: Report = Report()
     nuswide: NusWide = NusWide()
     mirflickr: MirFlickr = MirFlickr()
-    collections: Annotated[dict[Name, Collection], BeforeValidator(lambda value: value or {})] = {}
+    mirflickr25k: MirFlickr25k = MirFlickr25k()
+    collections: Annotated[dict[Name, Collection], BeforeValidator(_or_empty)] = {}
     cross_domain: CrossDomain = CrossDomain()
     downloads: Downloads = Downloads()
 
@@ -241,8 +291,10 @@ class Settings(Section):
             raise ValueError(f"collections: the name '{name}' is taken. Choose another")
         known = [*OFFICIAL, *self.collections]
         _check_known("datasets", self.datasets, known)
-        _check_known("nuswide.features", self.nuswide.features, NusWide().features)
-        _check_known("mirflickr.features", self.mirflickr.features, MirFlickr().features)
+        for name, official in OFFICIAL.items():
+            features = self.dataset(name).features or {}
+            stored = [one for one in features if not (official.has_pictures and computed_feature(one))]
+            _check_known(f"{name}.features", stored, [*official.features, *["siglip2"] * official.has_pictures])
         if self.cross_domain.enabled:
             _check_known("cross_domain.source", filter(None, [self.cross_domain.source]), known)
             _check_known("cross_domain.target", [self.cross_domain.target], self.datasets)

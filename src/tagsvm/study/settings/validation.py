@@ -10,7 +10,21 @@ from pydantic_core import ErrorDetails
 
 from tagsvm.data.yamlfile import read_mapping
 from tagsvm.errors import InputError, suggest
-from tagsvm.study.settings import Settings
+from tagsvm.study.settings.model import Settings
+
+
+def key_path(key: str) -> list[str]:
+    """The parts of a key such as svm.q_pos. A swept key, and the name of a collection or feature, may hold dots."""
+    named = re.fullmatch(r"(collections)\.(.+?)\.(sizes|terms|path|features)(?:\.(.+))?", key)
+    named = named or re.fullmatch(r"(sweep|downloads|\w+(?=\.features\.))\.(?:(sources|checksums|features)\.)?(.+)", key)
+    return list(filter(None, named.groups())) if named else key.split(".")
+
+
+def _with_nulls(value: Any) -> Any:
+    """Snakemake delivers the nested values of --config as text."""
+    if isinstance(value, dict):
+        return {key: _with_nulls(item) for key, item in value.items()}
+    return None if value in ("null", "Null", "NULL", "~") else value
 
 
 def _describe(problem: ErrorDetails) -> str:
@@ -25,13 +39,23 @@ def _describe(problem: ErrorDetails) -> str:
     return f"{key}: {message}" if key else message
 
 
-def checked_settings(config: dict[str, Any], files: Sequence[Path] = ()) -> Settings:
+def checked_settings(config: dict[str, Any], files: Sequence[Path] = (), origin: str = "--config") -> Settings:
     """The settings in `config`, which Snakemake merged from `files` and its command line."""
     for path in files:
         read_mapping(path)  # Snakemake lets a repeated key pass
     try:
-        return Settings.model_validate(config)
+        return Settings.model_validate(_with_nulls(config))
     except ValidationError as error:
         problems = "".join(f"\n  {_describe(problem)}" for problem in error.errors())
-        place = ", ".join([*map(str, files), "--config"])
-        raise InputError(f"Wrong settings (from {place}):{problems}") from None
+        raise InputError(f"Wrong settings (from {', '.join([*map(str, files), origin])}):{problems}") from None
+
+
+def refuse_repeated_options(argv: Sequence[str]) -> None:
+    """Snakemake keeps only the last --config or --configfile."""
+    options = [word.partition("=")[0] for word in argv]
+    for spellings in (("--config", "-C"), ("--configfile", "--configfiles")):
+        if sum(option in spellings for option in options) > 1:
+            raise InputError(
+                f"Snakemake would ignore all but the last {spellings[0]}. Give it once, with all the "
+                "values after it, or use `tagsvm study`."
+            )
