@@ -1,4 +1,4 @@
-# From tagged photos to the paper's tables. docs/architecture.md explains the plan that the rules follow.
+# From tagged photos to the paper's tables. rules/common.smk explains how to read a rule.
 
 import sys
 from pathlib import Path
@@ -8,26 +8,21 @@ from snakemake.utils import min_version
 min_version("9.20")
 
 # In a checkout, run the code beside this file, whatever else is installed.
-SOURCE = Path(workflow.basedir, "src")
-sys.path.insert(0, str(SOURCE))
+HERE = Path(str(workflow.current_basedir))
+sys.path.insert(0, str(HERE / "src"))
 
 
-configfile: Path(workflow.basedir, "config.yaml")
+configfile: HERE / "config.yaml"
 
 
 include: "rules/common.smk"
-
-
-rule all:
-    """The whole study."""
-    input:
-        jobs.target("all"),
-
-
-include: "rules/targets.smk"
 include: "rules/download.smk"
 include: "rules/prepare.smk"
 include: "rules/relevance.smk"
 include: "rules/probability.smk"
 include: "rules/detectors.smk"
+include: "rules/comparisons.smk"
+include: "rules/tables.smk"
 include: "rules/report.smk"
+include: "rules/sweeps.smk"
+include: "rules/targets.smk"

@@ -1,36 +1,65 @@
-import os
+# How to read a rule. The constant above it is its stage: the step in src/tagsvm/study/steps that it runs,
+# and the settings that the step `uses`. Its inputs name the stages of earlier rules:
+#
+#   IMAGES.file()                        that rule's output, for this job's own wildcards
+#   MODELS.each(selection="selections")  one output for each value of a setting
+#   ARCHIVES.file(when="uses_brown")     an input only if a setting is true
+#   FEATURES_CHECKED.finished()          a rule to wait for, whose output decides nothing
+#
+# src/tagsvm/study/job_settings.py defines the names in quotes. Outputs lie in one of three places:
+#
+#   prepared("{dataset}")       <data_dir>/prepared/<rule>/{dataset}.{digest}.h5, which studies share
+#   intermediate("{dataset}")   <results_dir>/work/<rule>/{dataset}.{digest}.h5
+#   results("ap.csv")           <results_dir>/ap.csv
+#
+# The digest covers the step's code and libraries, its settings and its inputs, so a file that exists is current.
 
-from snakemake.settings.types import DeploymentMethod
+from tagsvm.report import outputs
+from tagsvm.report.outputs import table_files
+from tagsvm.study import costs
+from tagsvm.study.start import plan_run, start_jobs
 
-from tagsvm.study.plan import PLAN_VARIABLE, STATE_DIR
-from tagsvm.study.recovery import RUN_VARIABLE
-from tagsvm.study.wiring import Wiring, current_plan, job_environment, plain_errors, start_run
+plan = plan_run(workflow, config, HERE)
 
-with plain_errors():
-    PLAN = current_plan(config, workflow.configfiles, workflow.remote_exec)
+ENVIRONMENT = HERE / "envs" / "environment.yaml"
+# What differs from run to run stays out of the command's text, since a change to that can rerun every job.
+RUN = (
+    'PYTHONPATH="$TAGSVM_PYTHONPATH" "$TAGSVM_PYTHON" -P -m tagsvm.study.run_job'
+    " {params.job:q} {log:q} {threads} $TAGSVM_PLACE"
+)
 
-jobs = Wiring(PLAN, lambda: workflow.non_local_exec)
-WORK, PREPARED = jobs.plan.work_dir, jobs.plan.prepared_dir
-ENVIRONMENT = Path(workflow.basedir, "envs", "environment.yaml")
-USES_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-os.environ.update(job_environment(Path(workflow.basedir), USES_CONDA, workflow.remote_exec))
+EVERY_CELL = dict(dataset="trained", n="dataset.sizes", seed="seeds", kernel="svm.kernels")
+EVERY_RECIPE = dict(dataset="trained", recipe="methods.recipes", seed="recipe_seeds")
+IN_TABLE8 = dict(variant="table8_variants", dataset="cross_domain.target")
 
-# What differs from run to run stays out of the commands' text, since a change to that reruns every job.
-PYTHON = 'PYTHONPATH="$TAGSVM_PYTHONPATH" "$TAGSVM_PYTHON" -P'
-PLAN_FILE = f'"{STATE_DIR}/${PLAN_VARIABLE}"'
-RUN = f"{PYTHON} -m tagsvm.study.run_job {PLAN_FILE}" + " {log:q} {threads} $TAGSVM_PLACE"
-PRUNE = f"{PYTHON} -m tagsvm.study.prune {PLAN_FILE}" + " {params.folder:q} | tee {log:q}"
+CONTENTS = plan.study.contents
+FURTHER_RECORDS = ["controls.csv"] * CONTENTS.controls + ["feature_ap.csv"] * CONTENTS.features
 
 
-envvars:
-    PLAN_VARIABLE,
-    RUN_VARIABLE,
+def shown(paths):
+    """Put pages, tables and figures in `snakemake --report`."""
+    kinds = {".html": "page", ".csv": "table", ".png": "figure"}
+    return [
+        report(path, category=f"{kind.title()}s", caption=f"../workflow/report/{kind}.rst") if (kind := kinds.get(Path(path).suffix)) else path
+        for path in paths
+    ]
+
+
+def target(name, *edges, only=()):
+    return plan.target(name, [*edges, SETTINGS.file()], only)
 
 
 onstart:
-    with plain_errors():
-        start_run(jobs.plan, workflow.non_local_exec)
+    start_jobs(plan.run, workflow.non_local_exec)
 
 
 wildcard_constraints:
-    job=r"[^/]+\.[0-9a-f]{16}",
+    digest="[0-9a-f]{16}",
+    selection=r"\w+",
+    recipe=r"\w+",
+    part="tags|features|pictures",
+    kernel="linear|nonlinear",
+    n=r"\d+",
+    seed=r"\d+",
+    shard=r"\d+",
+    table=r"table[4-7]|map_[^/]+_n\d+",

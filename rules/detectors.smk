@@ -1,82 +1,116 @@
+TRAINING_SETS = plan.stage("select", "select:run", uses=["selection", "weightings"], cost=costs.tags)
+
+
 rule select:
     """A training set for each concept, with its weights (equations 5 and 6)."""
     input:
-        jobs.inputs("select"),
+        TRAINING_SETS.reads(images=IMAGES.file(), calibration=CALIBRATIONS.file(),),
     output:
-        f"{WORK}/select/{{job}}.h5",
+        TRAINING_SETS.intermediate("{dataset}-{selection}-n{n}-seed{seed}"),
     log:
-        f"{WORK}/logs/select/{{job}}.log",
+        TRAINING_SETS.log,
+    benchmark:
+        TRAINING_SETS.benchmark
     conda:
         ENVIRONMENT
     resources:
-        **jobs.resources("select"),
+        **TRAINING_SETS.resources,
+    params:
+        job=TRAINING_SETS.job,
     shell:
         RUN
+
+
+MODELS = plan.stage("train", "train:run", uses=["kernels", "svm.q_pos", "svm.q_neg", "controls"], cost=costs.training)
 
 
 rule train:
-    """SVM, s-SVM and p-SVM on each feature (equation 1)."""
+    """SVM, s-SVM, p-SVM and their controls on each feature (equation 1)."""
     input:
-        jobs.inputs("train"),
+        MODELS.reads(images=IMAGES.file(), features=FEATURES.file(), training_sets=TRAINING_SETS.file(), checked=FEATURES_CHECKED.finished(),),
     output:
-        f"{WORK}/train/{{job}}.h5",
+        MODELS.intermediate("{dataset}-{selection}-n{n}-seed{seed}-{kernel}"),
     log:
-        f"{WORK}/logs/train/{{job}}.log",
+        MODELS.log,
+    benchmark:
+        MODELS.benchmark
     conda:
         ENVIRONMENT
-    threads: jobs.threads("train")
+    threads: MODELS.threads
     resources:
-        **jobs.resources("train"),
+        **MODELS.resources,
+    params:
+        job=MODELS.job,
     shell:
         RUN
+
+
+EQUAL_SETS = plan.stage("cut_to_equal_sizes", "cut_to_equal_sizes:run")
+
+
+rule cut_to_equal_sizes:
+    """A control: the selections' training sets, cut to the size of the smallest."""
+    input:
+        EQUAL_SETS.reads(training_sets=TRAINING_SETS.each(selection="selections_to_cut")),
+    output:
+        EQUAL_SETS.intermediate("{dataset}-n{n}-seed{seed}"),
+    log:
+        EQUAL_SETS.log,
+    benchmark:
+        EQUAL_SETS.benchmark
+    conda:
+        ENVIRONMENT
+    resources:
+        **EQUAL_SETS.resources,
+    params:
+        job=EQUAL_SETS.job,
+    shell:
+        RUN
+
+
+EQUAL_MODELS = plan.stage("train_equal_sizes", "train:run", uses=["kernels", "svm.q_pos", "svm.q_neg", "controls"], cost=costs.training)
+
+
+rule train_equal_sizes:
+    """The SVMs of that control."""
+    input:
+        EQUAL_MODELS.reads(images=IMAGES.file(), features=FEATURES.file(), training_sets=EQUAL_SETS.file(), checked=FEATURES_CHECKED.finished(),),
+    output:
+        EQUAL_MODELS.intermediate("{dataset}-n{n}-seed{seed}-{kernel}"),
+    log:
+        EQUAL_MODELS.log,
+    benchmark:
+        EQUAL_MODELS.benchmark
+    conda:
+        ENVIRONMENT
+    threads: EQUAL_MODELS.threads
+    resources:
+        **EQUAL_MODELS.resources,
+    params:
+        job=EQUAL_MODELS.job,
+    shell:
+        RUN
+
+
+EVALUATIONS = plan.stage("evaluate", "evaluate:run", cost=costs.evaluation)
 
 
 rule evaluate:
     """Rank the test images, fuse the features and measure AP."""
     input:
-        jobs.inputs("evaluate"),
+        EVALUATIONS.reads(images=IMAGES.file(), features=FEATURES.file(), training_sets=TRAINING_SETS.each(selection="methods.selections"), models=MODELS.each(selection="methods.selections"), equal_sets=EQUAL_SETS.file(when="selections_to_cut"), equal_models=EQUAL_MODELS.file(when="selections_to_cut"),),
     output:
-        f"{WORK}/evaluate/{{job}}.h5",
+        EVALUATIONS.intermediate("{dataset}-n{n}-seed{seed}-{kernel}"),
     log:
-        f"{WORK}/logs/evaluate/{{job}}.log",
+        EVALUATIONS.log,
+    benchmark:
+        EVALUATIONS.benchmark
     conda:
         ENVIRONMENT
-    threads: jobs.threads("evaluate")
+    threads: EVALUATIONS.threads
     resources:
-        **jobs.resources("evaluate"),
-    shell:
-        RUN
-
-
-rule cross_domain:
-    """The AP of detectors from another domain (Table VIII)."""
-    input:
-        jobs.inputs("cross_domain"),
-    output:
-        f"{WORK}/cross_domain/{{job}}.h5",
-    log:
-        f"{WORK}/logs/cross_domain/{{job}}.log",
-    conda:
-        ENVIRONMENT
-    threads: jobs.threads("cross_domain")
-    resources:
-        **jobs.resources("cross_domain"),
-    shell:
-        RUN
-
-
-rule refined:
-    """The AP of the refined recipe, which is not in the paper."""
-    input:
-        jobs.inputs("refined"),
-    output:
-        f"{WORK}/refined/{{job}}.h5",
-    log:
-        f"{WORK}/logs/refined/{{job}}.log",
-    conda:
-        ENVIRONMENT
-    threads: jobs.threads("refined")
-    resources:
-        **jobs.resources("refined"),
+        **EVALUATIONS.resources,
+    params:
+        job=EVALUATIONS.job,
     shell:
         RUN

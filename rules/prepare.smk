@@ -1,84 +1,134 @@
+IMAGES = plan.stage("prepare_images", "prepare_images:run", uses=["dataset.tag_source", "dataset.label_phrases"], cost=costs.tags)
+
+
 rule prepare_images:
     """Ids, tags, split and labels, from a collection or the official archives."""
     input:
-        jobs.inputs("prepare_images"),
+        IMAGES.reads(downloaded=ARCHIVES.file(part="tags", when="dataset.is_official")),
     output:
-        f"{PREPARED}/prepare_images/{{job}}.h5",
+        IMAGES.prepared("{dataset}"),
     log:
-        f"{PREPARED}/logs/prepare_images/{{job}}.log",
+        IMAGES.log,
+    benchmark:
+        IMAGES.benchmark
     conda:
         ENVIRONMENT
     resources:
-        **jobs.resources("prepare_images"),
+        **IMAGES.resources,
+    params:
+        job=IMAGES.job,
     shell:
         RUN
+
+
+SHARDS = plan.stage("extract_features", "extract_features:run", uses=["dataset.picture_source", "dataset.model_source", "dataset.computed", "dataset.shard_count"], cost=costs.shard)
+
+
+rule extract_features:
+    """Features computed from one shard of the pictures."""
+    input:
+        SHARDS.reads(images=IMAGES.file(), pictures=ARCHIVES.file(part="pictures", when="dataset.is_official"), models=PRETRAINED.file(when="dataset.pretrained"),),
+    output:
+        SHARDS.prepared("{dataset}-shard{shard}"),
+    log:
+        SHARDS.log,
+    benchmark:
+        SHARDS.benchmark
+    conda:
+        ENVIRONMENT
+    threads: SHARDS.threads
+    resources:
+        **SHARDS.resources,
+    params:
+        job=SHARDS.job,
+    shell:
+        RUN
+
+
+FEATURES = plan.stage("prepare_features", "prepare_features:run", uses=["dataset.feature_source", "dataset.stored", "dataset.columns_like"], cost=costs.features)
 
 
 rule prepare_features:
     """The visual features, checked and in the images' order."""
     input:
-        jobs.inputs("prepare_features"),
+        FEATURES.reads(images=IMAGES.file(), downloaded=ARCHIVES.file(part="features", when="dataset.needs_feature_archive"), shards=SHARDS.each(shard="dataset.shards"),),
     output:
-        f"{PREPARED}/prepare_features/{{job}}.h5",
+        FEATURES.prepared("{dataset}"),
     log:
-        f"{PREPARED}/logs/prepare_features/{{job}}.log",
+        FEATURES.log,
+    benchmark:
+        FEATURES.benchmark
     conda:
         ENVIRONMENT
-    threads: jobs.threads("prepare_features")
     resources:
-        **jobs.resources("prepare_features"),
+        **FEATURES.resources,
+    params:
+        job=FEATURES.job,
     shell:
         RUN
+
+
+STEMS = plan.stage("stem_tags", "stem_tags:run", cost=costs.tags)
 
 
 rule stem_tags:
     """Clean and stem the tags."""
     input:
-        jobs.inputs("stem_tags"),
+        STEMS.reads(images=IMAGES.file()),
     output:
-        f"{PREPARED}/stem_tags/{{job}}.h5",
+        STEMS.prepared("{dataset}"),
     log:
-        f"{PREPARED}/logs/stem_tags/{{job}}.log",
+        STEMS.log,
+    benchmark:
+        STEMS.benchmark
     conda:
         ENVIRONMENT
     resources:
-        **jobs.resources("stem_tags"),
+        **STEMS.resources,
+    params:
+        job=STEMS.job,
     shell:
         RUN
+
+
+CORPUS = plan.stage("build_corpus", "build_corpus:run", uses=["corpus_source"], cost=costs.corpus)
 
 
 rule build_corpus:
-    """The texts that word similarities are counted in."""
+    """The texts that word similarities are counted in: Brown, a text file, or the pool's own tags."""
     input:
-        jobs.inputs("build_corpus"),
+        CORPUS.reads(downloaded=ARCHIVES.file(dataset="brown", part="tags", when="uses_brown"), images=IMAGES.each(dataset="tags_as_corpus"), stems=STEMS.each(dataset="tags_as_corpus"),),
     output:
-        f"{PREPARED}/build_corpus/{{job}}.h5",
+        CORPUS.prepared("{corpus}"),
     log:
-        f"{PREPARED}/logs/build_corpus/{{job}}.log",
+        CORPUS.log,
+    benchmark:
+        CORPUS.benchmark
     conda:
         ENVIRONMENT
     resources:
-        **jobs.resources("build_corpus"),
+        **CORPUS.resources,
+    params:
+        job=CORPUS.job,
     shell:
         RUN
 
 
-# check_tags and check_features record the inputs. No training starts before check_features has passed.
-for name in jobs.rules("check_"):
+FEATURES_CHECKED = plan.stage("check_features", "check_inputs:features", uses=["feature_sources", "downloads.checksums"])
 
-    rule:
-        name:
-            name
-        input:
-            jobs.inputs(name),
-        output:
-            jobs.outputs(name),
-        log:
-            jobs.log(name),
-        localrule: True
-        conda:
-            ENVIRONMENT
-        resources:
-            **jobs.resources(name),
-        shell:
-            RUN
+
+rule check_features:
+    """Record the features' files once all are read. Training waits for this, so bad data stops a run early."""
+    input:
+        FEATURES_CHECKED.reads(features=FEATURES.each(dataset="trained"), for_table8=FEATURES.each(variant="table8_variants", dataset="datasets"),),
+    output:
+        FEATURES_CHECKED.results("inputs/features.json"),
+    log:
+        FEATURES_CHECKED.log,
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        job=FEATURES_CHECKED.job,
+    shell:
+        RUN

@@ -1,30 +1,44 @@
+CALIBRATIONS = plan.stage("fit_distributions", "fit_distributions:run", cost=costs.tags)
+
+
 rule fit_distributions:
     """Probabilities, threshold and labels (equations 3, 4 and 7)."""
     input:
-        jobs.inputs("fit_distributions"),
+        CALIBRATIONS.reads(relevance=RELEVANCE.file()),
     output:
-        f"{WORK}/fit_distributions/{{job}}.h5",
+        CALIBRATIONS.intermediate("{dataset}-seed{seed}"),
     log:
-        f"{WORK}/logs/fit_distributions/{{job}}.log",
+        CALIBRATIONS.log,
+    benchmark:
+        CALIBRATIONS.benchmark
     conda:
         ENVIRONMENT
     resources:
-        **jobs.resources("fit_distributions"),
+        **CALIBRATIONS.resources,
+    params:
+        job=CALIBRATIONS.job,
     shell:
         RUN
+
+
+DIAGNOSTICS = plan.stage("diagnose", "diagnose:run", uses=["dataset.terms", "diagnostics.histogram_bins", "diagnostics.lambda_values", "diagnostics.lambda_span"], cost=costs.tags)
 
 
 rule diagnose:
     """The fits and λ against the true labels (Table III)."""
     input:
-        jobs.inputs("diagnose"),
+        DIAGNOSTICS.reads(images=IMAGES.file(), relevance=RELEVANCE.file(), calibration=CALIBRATIONS.file(),),
     output:
-        f"{WORK}/diagnose/{{job}}.h5",
+        DIAGNOSTICS.intermediate("{dataset}-seed{seed}"),
     log:
-        f"{WORK}/logs/diagnose/{{job}}.log",
+        DIAGNOSTICS.log,
+    benchmark:
+        DIAGNOSTICS.benchmark
     conda:
         ENVIRONMENT
     resources:
-        **jobs.resources("diagnose"),
+        **DIAGNOSTICS.resources,
+    params:
+        job=DIAGNOSTICS.job,
     shell:
         RUN

@@ -1,46 +1,87 @@
+SYNONYMS = plan.stage("expand_terms", "expand_terms:run", uses=["wordnet", "dataset.terms"])
+
+
 rule expand_terms:
     """Each concept's WordNet synonyms (Table I)."""
     input:
-        jobs.inputs("expand_terms"),
+        SYNONYMS.reads(downloaded=ARCHIVES.file(dataset="wordnet", part="tags")),
     output:
-        f"{WORK}/expand_terms/{{job}}.h5",
+        SYNONYMS.intermediate("{dataset}"),
     log:
-        f"{WORK}/logs/expand_terms/{{job}}.log",
+        SYNONYMS.log,
+    benchmark:
+        SYNONYMS.benchmark
     conda:
         ENVIRONMENT
     resources:
-        **jobs.resources("expand_terms"),
+        **SYNONYMS.resources,
+    params:
+        job=SYNONYMS.job,
     shell:
         RUN
+
+
+RELEVANCE = plan.stage("score_tags", "score_tags:run", uses=["dataset.terms", "scorer"], cost=costs.tags)
 
 
 rule score_tags:
     """Each pool image's relevance to each concept (equation 17)."""
     input:
-        jobs.inputs("score_tags"),
+        RELEVANCE.reads(images=IMAGES.file(), stems=STEMS.file(), corpus=CORPUS.each(corpus="corpus_name"), synonyms=SYNONYMS.file(when="relevance.wordnet"),),
     output:
-        f"{WORK}/score_tags/{{job}}.h5",
+        RELEVANCE.intermediate("{dataset}"),
     log:
-        f"{WORK}/logs/score_tags/{{job}}.log",
+        RELEVANCE.log,
+    benchmark:
+        RELEVANCE.benchmark
     conda:
         ENVIRONMENT
     resources:
-        **jobs.resources("score_tags"),
+        **RELEVANCE.resources,
+    params:
+        job=RELEVANCE.job,
     shell:
         RUN
+
+
+TAG_RANKINGS = plan.stage("rank_tags", "rank_tags:run", uses=["dataset.terms", "scorers"], cost=costs.tags)
 
 
 rule rank_tags:
     """The AP of the tags alone, by each similarity (Table II)."""
     input:
-        jobs.inputs("rank_tags"),
+        TAG_RANKINGS.reads(images=IMAGES.file(), stems=STEMS.file(), corpus=CORPUS.each(corpus="corpus_name"), synonyms=SYNONYMS.file(when="relevance.wordnet"),),
     output:
-        f"{WORK}/rank_tags/{{job}}.h5",
+        TAG_RANKINGS.intermediate("{dataset}"),
     log:
-        f"{WORK}/logs/rank_tags/{{job}}.log",
+        TAG_RANKINGS.log,
+    benchmark:
+        TAG_RANKINGS.benchmark
     conda:
         ENVIRONMENT
     resources:
-        **jobs.resources("rank_tags"),
+        **TAG_RANKINGS.resources,
+    params:
+        job=TAG_RANKINGS.job,
+    shell:
+        RUN
+
+
+TAGS_CHECKED = plan.stage("check_tags", "check_inputs:tags", uses=["tag_sources", "downloads.checksums"])
+
+
+rule check_tags:
+    """Record the files that the tag experiments have read."""
+    input:
+        TAGS_CHECKED.reads(rankings=TAG_RANKINGS.each(dataset="datasets")),
+    output:
+        TAGS_CHECKED.results("inputs/tags.json"),
+    log:
+        TAGS_CHECKED.log,
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        job=TAGS_CHECKED.job,
     shell:
         RUN

@@ -30,3 +30,13 @@ def write_text(path: Path, text: str, durable: bool = True) -> None:
     """Replace `path` with UTF-8 text."""
     with replacing(path, durable) as temporary:
         temporary.write_text(text, encoding="utf-8", newline="")
+
+
+def relative(path: str) -> str:
+    """The path from the working folder."""
+    return os.path.relpath(path) if os.path.isabs(path) else path  # noqa: PTH117
+
+
+def without_place(path: str) -> str:
+    """A path that says nothing of the folders outside the working folder."""
+    return f"…/{Path(path).name}" if relative(path).startswith("..") else relative(path)

@@ -25,8 +25,13 @@ def digest(*parts: Any, default: Callable[[Any], Any] | None = None) -> str:
     return hashlib.sha256(json.dumps(parts, default=default).encode()).hexdigest()[:16]
 
 
-def module_file(module: str) -> Path:
+def _module_file(module: str) -> Path:
     return SOURCE_ROOT / f"{module.replace('.', '/')}.py"
+
+
+def step_file(step: str) -> Path:
+    """The file of a step that is named `module:function`."""
+    return _module_file(f"tagsvm.study.steps.{step.partition(':')[0]}")
 
 
 @cache
@@ -42,7 +47,7 @@ def _imports(source: Path) -> list[str]:
 @cache
 def _used_by(source: Path) -> list[Path]:
     """The tagsvm modules that a file imports, and the package's data files that it names."""
-    used = [module_file(name) for name in _imports(source) if name.startswith("tagsvm.")]
+    used = [_module_file(name) for name in _imports(source) if name.startswith("tagsvm.")]
     if source.is_relative_to(SOURCE_ROOT / "tagsvm"):
         text = source.read_text("utf-8")
         for path in source.parent.glob("[!_]*"):

@@ -114,10 +114,6 @@ class JobSettings:
         return {name: ("linear", 1) if linear else (features[name], self.svm.width) for name in features}
 
     @property
-    def feature_names(self) -> list[str]:
-        return list(self.dataset.features)
-
-    @property
     def recipe(self) -> Chosen:
         return self.methods.chosen(self.wildcards["recipe"])
 
@@ -128,6 +124,10 @@ class JobSettings:
     @property
     def added_recipes(self) -> list[str]:
         return [name for name in self.methods.recipes if name in self.methods.plugin_of]
+
+    @property
+    def has_refined_table(self) -> bool:
+        return self.refined and bool(self.trained)
 
     @property
     def counterparts(self) -> dict[str, str | Source]:
@@ -165,9 +165,13 @@ class JobSettings:
         """The pictures that figures may show: public ones, and the user's own only on request."""
         shown = {}
         for name, one in self.datasets.items():
-            if name == "mirflickr" and locate(one.place, MIRFLICKR_PICTURES) or (one.is_official and one.computed):
-                shown[name] = one.picture_source
-            elif not one.is_official and self.report.pictures and layout.has_pictures(one.place):
+            if name == "mirflickr":
+                is_shown = bool(locate(one.place, MIRFLICKR_PICTURES))
+            elif one.is_official:
+                is_shown = name == "mirflickr25k" and bool(one.computed)
+            else:
+                is_shown = self.report.pictures and layout.has_pictures(one.place)
+            if is_shown:
                 shown[name] = one.picture_source
         return shown
 
@@ -200,8 +204,25 @@ class JobSettings:
             "reproduced": self._reproduced("relevance", "uniform", "gaussian", "svm", "diagnostics"),
             "missing": self.missing,
             "settings": written.for_readers(self.study.settings),
-            "package": self.source("package", self.workflow_dir).fingerprint,
         }
+
+    @property
+    def package(self) -> Source:
+        return self.source("package", self.workflow_dir)
+
+    @property
+    def all_terms(self) -> dict[str, dict[str, list[str]]]:
+        return {name: one.terms for name, one in self.trained.items()}
+
+    @property
+    def swept_similarities(self) -> dict[str, str]:
+        return {name: one.settings.relevance.similarity for name, one in self.sweep_variants.items()}
+
+    @property
+    def swept_labels(self) -> dict[str, dict[str, Any]]:
+        """A sweep may change the plugins."""
+        every = [one.methods.labels for one in self.sweep_variants.values()]
+        return {kind: {name: one[kind][name] for one in every for name in one[kind]} for kind in every[0]}
 
     @property
     def full_settings(self) -> dict[str, Any]:

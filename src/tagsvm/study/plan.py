@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache, cached_property
 from pathlib import Path
@@ -13,7 +13,7 @@ from snakemake.io import ancient
 from tagsvm.data import published
 from tagsvm.data.files import write_text
 from tagsvm.errors import InputError
-from tagsvm.study.digests import FileDigests, code_digest, digest, module_file
+from tagsvm.study.digests import FileDigests, code_digest, digest, libraries, step_file
 from tagsvm.study.job import Source
 from tagsvm.study.job_settings import JobSettings
 from tagsvm.study.run import DIGEST_STORE, STATE_DIR, Run
@@ -53,27 +53,23 @@ class Plan:
     def __init__(self, run: Run, workflow_dir: Path, ignores_dates: bool, on_cluster: Callable[[], bool]) -> None:
         self.run = run
         self.on_cluster = on_cluster
-        self.workflow_dir = str(workflow_dir)
         self.by_digest: dict[str, PlannedJob] = {}
-        self.targets: dict[str, tuple[Edge, ...]] = {}
+        self.targets: dict[str, tuple[list[Edge], Collection[Stage]]] = {}
         self._ignores_dates = ignores_dates
         self._content = FileDigests(DIGEST_STORE)
-        self.code_digest = cache(self._code_digest)
+        self.code_digest = cache(lambda step: code_digest(step_file(step), self._content))
         self.study = Study(Settings.model_validate(run.settings), cache(self._source), workflow_dir)
 
     def _source(self, kind: str, place: str | Path, *names: str) -> Source:
         found = fingerprint(kind, Path(place), names, self._content, self.run.download_id)
         return Source(kind, str(place), list(names), found)
 
-    def _code_digest(self, step: str) -> str:
-        return code_digest(module_file(f"tagsvm.study.steps.{step.partition(':')[0]}"), self._content)
-
     def stage(self, rule: str, step: str, **options: Any) -> Stage:
         return Stage(self, rule, step, **options)
 
-    def target(self, name: str, *edges: Edge) -> Callable[[Any], list[str]]:
-        """For the `input:` of a target."""
-        self.targets[name] = edges
+    def target(self, name: str, edges: list[Edge], only: Collection[Stage]) -> Callable[[Any], list[str]]:
+        """For the `input:` of a target: these edges, and all jobs of the stages `only` that `all` needs."""
+        self.targets[name] = (edges, only)
 
         @plain_errors()
         def files(_: Any) -> list[str]:
@@ -87,7 +83,9 @@ class Plan:
         return files
 
     def jobs_of(self, target: str) -> list[PlannedJob]:
-        return [job for edge in self.targets[target] for _, job in edge.jobs(JobSettings(self.study, {}))]
+        edges, stages = self.targets[target]
+        jobs = [job for edge in edges for _, job in edge.jobs(JobSettings(self.study, {}))]
+        return jobs + [job for job in (self._jobs_in_use([]) if stages else ()) if job.stage in stages]
 
     def _jobs_in_use(self, further: Iterable[str]) -> list[PlannedJob]:
         targets = ["all", *(name for name in further if name != "sweep" or self.study.settings.sweep)]
@@ -163,7 +161,12 @@ class Plan:
 
     @property
     def benchmarks(self) -> list[str]:
-        return [job.fill(job.stage.benchmark) for job in self._jobs_in_use([]) if job.stage.rule != "write_report"]
+        return [job.fill(job.stage.benchmark) for job in self._jobs_in_use([])]
+
+    @property
+    def libraries(self) -> dict[str, str]:
+        steps = {job.stage.step for job in self._jobs_in_use([]) if job.stage.code_decides}
+        return dict(sorted(pair for step in steps for pair in libraries(step_file(step)).items()))
 
     @cached_property
     def current_lists(self) -> list[str]:

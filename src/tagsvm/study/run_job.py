@@ -17,14 +17,14 @@ from typing import Any
 from tagsvm.data import published
 from tagsvm.data.files import replacing
 from tagsvm.errors import InputError
-from tagsvm.study.digests import FileDigests, code_digest, module_file
+from tagsvm.study.digests import FileDigests, code_digest, step_file
 from tagsvm.study.job import Job, Source
 from tagsvm.study.run import DIGEST_STORE, Run
 
 
 def _refuse_if_edited(run: Run, job: Job, sources: list[Source]) -> None:
     """A result made from other code or data than planned would be stored under the wrong digest."""
-    code = code_digest(module_file(job.step.partition(":")[0]))
+    code = code_digest(step_file(job.step))
     edited = ["the code or a library"] if job.digests.get("code", code) != code else []
     if sources:
         from tagsvm.study.sources import fingerprint
@@ -53,12 +53,13 @@ def run_job(run: Run, job_file: Path, threads: int) -> None:
         name: list(map(Path, paths)) if isinstance(paths, list) else Path(paths)
         for name, paths in job.inputs.items()
     }
-    step = resolve_name(job.step)
+    step = resolve_name(f"tagsvm.study.steps.{job.step}")
     if job.publishes or not job.outputs:
         files = step(job, **inputs, **job.arguments)
         _refuse_if_edited(run, job, sources)
         if job.publishes:
-            published.publish(run.results_dir, f"{job.rule}-{job.name}", files)
+            names = [Path(path).relative_to(run.results_dir).as_posix() for path in job.outputs]
+            published.publish(run.results_dir, f"{job.rule}-{job.name}", {name: files[name] for name in names})
         return
     output = Path(job.outputs[0])
     if output.exists() and not run.forced:

@@ -213,7 +213,7 @@ class PlannedJob:
         job = Job(
             rule=stage.rule,
             name=self.name,
-            step=f"tagsvm.study.steps.{stage.step}",
+            step=stage.step,
             wildcards=dict(sorted(self.settings.wildcards.items())),
             inputs={name: found[0] for name, found in paths.items() if found} | lists,
             input_wildcards={name: [wildcards for wildcards, _ in self.parents[name]] for name in lists},

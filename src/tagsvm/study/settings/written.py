@@ -1,25 +1,14 @@
 """The settings as they are written beside the results, and how they differ from the paper's."""
 
-import os
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any
 
+from tagsvm.data.files import relative, without_place
 from tagsvm.data.official.datasets import OFFICIAL
 from tagsvm.study.settings.model import Settings
 
 PAPER = Settings.model_validate({})
 _PATHS = ("results_dir", "data_dir", "corpus_file", "terms", "path", "models", "feature_file", "plugins")
-
-
-def relative(path: str) -> str:
-    """The path from the working folder."""
-    return os.path.relpath(path) if os.path.isabs(path) else path  # noqa: PTH117
-
-
-def without_place(path: str) -> str:
-    """A path that says nothing of the folders outside the working folder."""
-    return f"…/{Path(path).name}" if relative(path).startswith("..") else relative(path)
 
 
 def _with_paths(value: Any, rewrite: Any, key: str = "") -> Any:

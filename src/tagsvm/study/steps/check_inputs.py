@@ -1,33 +1,44 @@
-"""Rules `check_*`: once all the data has been read without fault, record the files that it came from."""
+"""Rules `check_tags` and `check_features`: once data has been read without fault, record its files."""
 
 import json
 from pathlib import Path
 from typing import Any
 
-from tagsvm.data.files import write_text
-from tagsvm.data.fingerprints import file_digest
-from tagsvm.data.official.fetch import describe
-from tagsvm.study.digests import FileDigests
-from tagsvm.study.job import Job
-from tagsvm.study.plan import DIGEST_STORE
-from tagsvm.study.sources import fingerprint, source_files
+from tagsvm.data.files import without_place
+from tagsvm.study.digests import FileDigests, digest
+from tagsvm.study.job import Job, Source
+from tagsvm.study.run import DIGEST_STORE
+from tagsvm.study.sources import source_files
 
 LISTED_FILES = 20
 
 
-def _describe(source: list[str], checksums: dict[str, str]) -> list[dict[str, Any]]:
-    if source[0] == "official":
-        return describe(Path(source[1]), source[2], source[3], checksums)
-    files, own = source_files(source), {"obtained": "own file", "pin": "none"}
+def _describe(source: Source, checksums: dict[str, str], content: FileDigests) -> list[dict[str, Any]]:
+    place = Path(source.place)
+    if source.kind == "official":
+        from tagsvm.data.official.describe import describe
+
+        return describe(place, source.names[0], source.names[1], checksums, content)
+    files = source_files(source.kind, place, source.names)
     if len(files) <= LISTED_FILES:
-        return [
-            {"file": str(path), "bytes": path.stat().st_size, "sha256": file_digest(path), **own}
-            for path in files
-        ]
-    size, joint = sum(path.stat().st_size for path in files), fingerprint(source, FileDigests(DIGEST_STORE))
-    return [{"file": f"{source[1]} ({len(files):,} files)", "bytes": size, "sha256": joint, **own}]
+        found = [(without_place(str(path)), path.stat().st_size, content(path)) for path in files]
+    else:
+        name = f"{without_place(source.place)} ({len(files):,} files)"
+        found = [(name, sum(path.stat().st_size for path in files), digest(sorted(map(content, files))))]
+    own = {"obtained": "own file", "pin": "none"}
+    return [{"file": name, "bytes": size, "sha256": sha256, **own} for name, size, sha256 in found]
 
 
-def run(job: Job, prepared: list[Path], sources: list[list[str]], checksums: dict[str, str]) -> None:
-    files = {(one["file"], one["sha256"]): one for source in sources for one in _describe(source, checksums)}
-    write_text(job.output, json.dumps({"format_version": 1, "files": list(files.values())}, indent=1))
+def _listing(sources: list[Source], checksums: dict[str, str]) -> bytes:
+    content = FileDigests(DIGEST_STORE)
+    found = [one for source in sources for one in _describe(source, checksums, content)]
+    files = {(one["file"], one["sha256"]): one for one in found}
+    return json.dumps({"format_version": 1, "files": list(files.values())}, indent=1).encode()
+
+
+def tags(job: Job, tag_sources: list[Source], checksums: dict[str, str], **_: Any) -> dict[str, bytes]:
+    return {"inputs/tags.json": _listing(tag_sources, checksums)}
+
+
+def features(job: Job, feature_sources: list[Source], checksums: dict[str, str], **_: Any) -> dict[str, bytes]:
+    return {"inputs/features.json": _listing(feature_sources, checksums)}

@@ -9,8 +9,8 @@ from tagsvm.method import probability
 from tagsvm.method.calibration import FAMILIES, Calibration
 from tagsvm.method.distributions import bin_masses, fit, jensen_shannon
 from tagsvm.method.evaluation import best_first
-from tagsvm.study.entries import Entries, Entry, for_each_concept
 from tagsvm.study.job import Job
+from tagsvm.study.steps.entries import Entries, Entry, for_each_concept
 
 TOP_IMAGES = 8
 CURVE_POINTS = 300
@@ -81,6 +81,7 @@ def _examine(
             }
             if np.isfinite(shifts := thresholds[2:] - thresholds[1]).any():
                 record["mean_threshold_shift"] = np.nanmean(shifts)
+                record["mean_threshold_shift_size"] = np.nanmean(np.abs(shifts))
     return record, curves
 
 
@@ -89,8 +90,7 @@ def run(
     images: Path,
     relevance: Path,
     calibration: Path,
-    dataset: str,
-    seed: int,
+    terms: dict[str, list[str]],
     histogram_bins: int,
     lambda_values: int,
     lambda_span: float,
@@ -107,15 +107,15 @@ def run(
             if "threshold" in fitted:
                 truth = stored.truth(concept)[rows] if stored.is_labelled[rows].all() else None
                 sample, _ = probability.non_relevant_sample(
-                    scores, matches, probability.sample_stream(seed, concept)
+                    scores, matches, probability.sample_stream(job.wildcards["seed"], concept)
                 )
                 figures, curves = _examine(
                     Calibration(**fitted), matches, truth, sample, histogram_bins, factors
                 )
             record = {
-                "dataset": dataset,
+                "dataset": job.wildcards["dataset"],
                 "concept": concept,
-                "terms": ", ".join(job.concepts[concept]),
+                "terms": ", ".join(terms[concept]),
                 "words": ", ".join(word.strip() for word in tagged["words"]),
                 "matches": matches.sum(),
                 **figures,
@@ -124,4 +124,4 @@ def run(
             }
             return {"records": [record], "top_rows": rows[best], "top_scores": scores[best], **curves}
 
-        for_each_concept(job, compute)
+        for_each_concept(job, compute, scored, calibrated)

@@ -1,20 +1,22 @@
-"""Rule `download_*`: settle the official inputs before anything reads them."""
+"""Rules `download_archives` and `download_models`. Their outputs are empty, so Snakemake deletes no download."""
 
 from pathlib import Path
 from typing import Any
 
-from tagsvm.data.files import write_text
-from tagsvm.data.official.fetch import settle
-from tagsvm.study.job import Job
+from tagsvm.study.job import Job, Source
 
 
-def run(job: Job, data_dir: str, needs: list[list[str]], later: list[list[str]], **options: Any) -> None:
-    """The outputs are markers, so that Snakemake never deletes an archive."""
-    settle(
-        Path(data_dir),
-        [(name, part) for name, part in needs],
-        [(name, part) for name, part in later],
-        **options,
-    )
-    for marker in job.outputs:
-        write_text(Path(marker), "")
+def archives(job: Job, archives: Source, downloads: dict[str, Any]) -> None:
+    from tagsvm.data.official.fetch import fetch
+
+    dataset, part = archives.names
+    fetch(Path(archives.place), dataset, part, **downloads)
+    job.output.touch()
+
+
+def models(job: Job, pretrained: list[str]) -> None:
+    from tagsvm.data.pictures.catalogue import fetch_model
+
+    for name in pretrained:
+        fetch_model(name)
+    job.output.touch()

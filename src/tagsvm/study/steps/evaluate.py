@@ -1,45 +1,87 @@
 """Rule `evaluate`: rank the test images with every model of one kernel, and measure AP.
 
-All concepts and selections are scored together, since they share most of their kernel values.
+All concepts, selections and controls are scored together, since they share most of their kernel values.
 """
 
 from collections.abc import Iterator
-from contextlib import ExitStack
-from itertools import product
+from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from tagsvm.data.imageset import StoredImages, has_features
-from tagsvm.method.evaluation import best_first
+from tagsvm.data.imageset import StoredImages
+from tagsvm.method.evaluation import average_precision, best_first
 from tagsvm.method.flags import Flag
-from tagsvm.method.weights import METHODS
-from tagsvm.study.entries import Entries, Entry, entry_key, write_entries
+from tagsvm.method.fusion import Part
+from tagsvm.method.svm.kernels import Kernel
+from tagsvm.method.svm.training import Model
 from tagsvm.study.job import Job
-from tagsvm.study.judging import evaluated_rows, judged
-from tagsvm.study.models import fused_scores, model_flags
+from tagsvm.study.steps.entries import Entries, Entry, write_entries
+from tagsvm.study.steps.feature_files import PreparedFeatures
+from tagsvm.study.steps.judging import TestSet
+from tagsvm.study.steps.models import KERNELS, unpack
 
 TOP_IMAGES = 8
-BATCH_SCORES = 2**28  # a gigabyte
+BATCH_SCORES = 3 * 2**27  # 1.5 GB
 
 
-def _as_trained(chosen: Entry, present: np.ndarray) -> Entry:
-    """A training set without the images that have no features."""
-    rows, positive = chosen.get("rows", np.empty(0, int)), chosen.get("positive", np.empty(0, bool))
-    kept = present[rows]
-    flags = chosen["flags"] + ([] if kept.all() else [Flag.UNREADABLE])
-    return {"rows": rows[kept], "positive": positive[kept], "flags": flags}
+@dataclass
+class _Detector:
+    """`models` has one for each feature, or none if the concept could not be trained."""
+
+    record: Entry
+    flags: list[str]
+    models: list[Model]
+    feature_aps: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def is_control(self) -> bool:
+        return self.record["control"] != "none" or self.record["sizes"] == "equal"
 
 
-def _describe(chosen: Entry, truth: np.ndarray, is_labelled: np.ndarray) -> Entry:
-    """A training set's size, and the share of its labels that the true labels contradict."""
-    rows, positive = chosen["rows"], chosen["positive"]
-    wrong = (truth[rows] != positive)[is_labelled[rows]]
+def _describe(chosen: Entry, images: StoredImages, features: PreparedFeatures) -> tuple[Entry, list[str]]:
+    """A training set's size, the share of its labels that the true labels contradict, and its flags."""
+    kept = features.usable[chosen["rows"]]
+    rows, positive = chosen["rows"][kept], chosen["positive"][kept]
+    wrong = (images.truth(chosen["record"]["concept"])[rows] != positive)[images.is_labelled[rows]]
+    record = {"size": len(rows), "positives": positive.sum(), "label_error": wrong.mean() if len(wrong) else np.nan}
+    unreadable = [] if features.readable[chosen["rows"]].all() else [Flag.UNREADABLE]
+    return chosen["record"] | record, chosen["flags"] + unreadable
+
+
+def _fused_scores(
+    detectors: list[_Detector], kernels: Entry, features: PreparedFeatures, test: TestSet, threads: int
+) -> np.ndarray:
+    """The late fusion (detectors, test images). On the way, each feature's own AP is noted."""
+    total = np.zeros((len(detectors), len(test.rows)), np.float32)
+    judged_alone = [index for index, one in enumerate(detectors) if len(kernels) > 1 and not one.is_control]
+    for number, (name, kernel) in enumerate(kernels.items()):
+        values = features[name]
+        # Setting these sums aside spares a second array of all scores.
+        so_far = total[judged_alone]
+        total[judged_alone] = 0
+        part = Part(Kernel(**kernel), [one.models[number] for one in detectors], values)
+        part.scores(values[test.rows], threads, total)
+        for index, earlier in zip(judged_alone, so_far, strict=True):
+            truth = test.truth(detectors[index].record["concept"])
+            detectors[index].feature_aps[name] = average_precision(truth, total[index])
+            total[index] += earlier
+    total /= len(kernels)
+    return total
+
+
+def _judge(detector: _Detector, scores: np.ndarray, names: list[str], test: TestSet) -> Entry:
+    record = detector.record | test.judge(detector.record["concept"], scores, detector.flags)
+    if detector.is_control:
+        return {"controls": [record]}
+    alone = [record | {"feature": name, "ap": detector.feature_aps.get(name, record["ap"])} for name in names]
+    best = best_first(scores, TOP_IMAGES)
     return {
-        "size": len(rows),
-        "positives": positive.sum(),
-        "label_error": wrong.mean() if len(wrong) else np.nan,
+        "records": [record],
+        "feature_records": alone if len(names) > 1 else [],
+        "top_rows": test.rows[best].tolist(),
+        "top_scores": scores[best].tolist(),
     }
 
 
@@ -47,63 +89,46 @@ def run(
     job: Job,
     images: Path,
     features: Path,
-    training_sets: dict[str, Path],
-    models: dict[str, Path],
-    names: list[str],
-    cell: dict[str, Any],
-    bases: dict[str, str],
+    training_sets: list[Path],
+    models: list[Path],
+    equal_sets: Path | None = None,
+    equal_models: Path | None = None,
 ) -> None:
-    """`training_sets`, `models` and `bases` go by selection; `cell` holds dataset, n, kernel and seed."""
-    cases = {
-        f"{selection}/{concept}": (selection, concept) for selection, concept in product(models, job.concepts)
+    """An entry's label is its selection, or `equal`, then `/` and the model's label."""
+    selections = [wildcards["selection"] for wildcards, _ in job.labelled("models")]
+    paths = dict(sorted(zip(selections, zip(training_sets, models, strict=True), strict=True)))
+    if equal_sets and equal_models:
+        paths["equal"] = (equal_sets, equal_models)
+    sets = {group: Entries(pair[0]) for group, pair in paths.items()}
+    trained = {group: Entries(pair[1]) for group, pair in paths.items()}
+    keys = {
+        f"{group}/{label}": job.key(key)
+        for group, file in trained.items()
+        for label, key in file.key_of.items()
+        if label != KERNELS
     }
-    with ExitStack() as stack:
-        stored = stack.enter_context(StoredImages(images))
-        chosen_sets = {
-            selection: stack.enter_context(Entries(path)) for selection, path in training_sets.items()
-        }
-        trained = {selection: stack.enter_context(Entries(path)) for selection, path in models.items()}
-        rows, present = evaluated_rows(stored, features), has_features(features)
+    kernels = trained[selections[0]][KERNELS]
+    prepared = PreparedFeatures(features)
+    with StoredImages(images) as stored:
+        test = TestSet(stored, prepared)
+        describe = cache(lambda group, label: _describe(sets[group][label], stored, prepared))
 
-        def judge(label: str, fitted: Entry, scores: np.ndarray) -> Entry:
-            selection, concept = cases[label]
-            chosen = _as_trained(chosen_sets[selection][concept], present)
-            shared = {
-                **cell,
-                "selection": selection,
-                **_describe(chosen, stored.truth(concept), stored.is_labelled),
-            }
-            records = [
-                {**shared, "method": method}
-                | judged(stored, concept, rows, scores[index], chosen["flags"] + model_flags(fitted, index))
-                for index, method in enumerate(METHODS)
-            ]
-            best = np.array([best_first(one, TOP_IMAGES) for one in scores])
-            return {
-                "records": records,
-                "top_rows": rows[best],
-                "top_scores": np.take_along_axis(scores, best, 1),
-            }
-
-        def judge_together(labels: list[str]) -> Iterator[tuple[str, Entry]]:
-            fits = {label: trained[cases[label][0]][cases[label][1]] for label in labels}
-            usable = {label: fitted for label, fitted in fits.items() if fitted}
-            scores = (
-                fused_scores([*usable.values()], names, features, features, rows, job.threads)
-                if usable
-                else ()
-            )
-            by_label, constant = dict(zip(usable, scores, strict=True)), np.zeros((len(METHODS), len(rows)))
-            return (
-                (label, judge(label, fitted, by_label.get(label, constant))) for label, fitted in fits.items()
-            )
+        def load(label: str) -> _Detector:
+            group, method, control, set_label = label.split("/", 3)
+            record, flags = describe(group, set_label)
+            entry = trained[group][f"{method}/{control}/{set_label}"]
+            record = job.wildcards | record | {"method": method, "control": control}
+            return _Detector(record, flags + entry["flags"], unpack(entry) if "models" in entry else [])
 
         def compute(labels: list[str]) -> Iterator[tuple[str, Entry]]:
-            step = max(1, BATCH_SCORES // (len(METHODS) * max(1, len(rows))))
+            step = max(1, BATCH_SCORES // max(1, len(test.rows)))
             for start in range(0, len(labels), step):
-                yield from judge_together(labels[start : start + step])
+                batch = {label: load(label) for label in labels[start : start + step]}
+                usable = [one for one in batch.values() if one.models]
+                fused = iter(_fused_scores(usable, kernels, prepared, test, job.threads))
+                for label, detector in batch.items():
+                    scores = next(fused) if detector.models else np.zeros(len(test.rows))
+                    yield label, _judge(detector, scores, list(kernels), test)
+                del fused, scores
 
-        keys = {
-            label: entry_key(bases[kind], name, job.concepts[name]) for label, (kind, name) in cases.items()
-        }
-        write_entries(job.output, keys, compute)
+        write_entries(job, keys, compute)

@@ -4,10 +4,10 @@ from pathlib import Path
 
 from tagsvm.data.lexicon import WordNet
 from tagsvm.data.official.inputs import lexicon_zip_or_folder
-from tagsvm.study.entries import for_each_concept
-from tagsvm.study.job import Job
+from tagsvm.study.job import Job, Source
+from tagsvm.study.steps.entries import for_each_concept
 
 
-def run(job: Job, data_dir: str) -> None:
-    wordnet = WordNet(lexicon_zip_or_folder(Path(data_dir), "wordnet"))
-    for_each_concept(job, lambda concept: {"synonyms": wordnet.concept_synonyms(job.concepts[concept])})
+def run(job: Job, downloaded: Path, wordnet: Source, terms: dict[str, list[str]]) -> None:
+    lexicon = WordNet(lexicon_zip_or_folder(Path(wordnet.place), "wordnet"))
+    for_each_concept(job, lambda concept: {"synonyms": lexicon.concept_synonyms(terms[concept])})

@@ -4,11 +4,11 @@ from pathlib import Path
 
 from tagsvm.method.flags import UNTRAINABLE, Flag
 from tagsvm.method.probability import calibrate, has_contrast, sample_stream
-from tagsvm.study.entries import Entries, Entry, for_each_concept
 from tagsvm.study.job import Job
+from tagsvm.study.steps.entries import Entries, Entry, for_each_concept
 
 
-def run(job: Job, relevance: Path, seed: int) -> None:
+def run(job: Job, relevance: Path) -> None:
     with Entries(relevance) as entries:
 
         def compute(concept: str) -> Entry:
@@ -19,7 +19,7 @@ def run(job: Job, relevance: Path, seed: int) -> None:
                 return {"flags": flags}
             if not has_contrast(scores, matches):
                 return {"flags": [*flags, Flag.NO_CONTRAST]}
-            pool = calibrate(scores, matches, sample_stream(seed, concept))
+            pool = calibrate(scores, matches, sample_stream(job.wildcards["seed"], concept))
             return vars(pool) | {"flags": [*flags, *pool.flags]}
 
-        for_each_concept(job, compute)
+        for_each_concept(job, compute, entries)

@@ -1,19 +1,27 @@
 """The study's results as long tables, read from the intermediate files."""
 
-from collections.abc import Iterable
+import io
+import json
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
-
+from tagsvm.data.spreadsheet import write_csv
 from tagsvm.method.calibration import FAMILIES
-from tagsvm.study.entries import read_entries
+from tagsvm.study.steps.entries import Entries
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+Record = dict[str, Any]
+
+_KEYS = ["dataset", "concept", "selection", "n", "kernel", "method", "seed"]
+_MEASURES = ["ap", "prior", "size", "positives", "label_error", "flags", "origin"]
 COLUMNS = {
     # from the files of rule `evaluate`
-    "ap": [
-        *("dataset", "concept", "selection", "n", "kernel", "method", "seed", "ap"),
-        *("prior", "size", "positives", "label_error", "flags", "origin"),
-    ],
+    "ap": [*_KEYS, *_MEASURES],
+    "controls": [*_KEYS, "control", "sizes", *_MEASURES],
+    "feature_ap": [*_KEYS, "feature", *_MEASURES],
     # `rank_tags`
     "tag_ap": [
         *("dataset", "concept", "metric", "ap", "ap_eq14", "ap_name", "prior"),
@@ -24,16 +32,41 @@ COLUMNS = {
         *("dataset", "concept", "terms", "words", "matches", "threshold", "positives", "score_range"),
         *(f"js_{side}_{family}" for side in ("relevant", "non_relevant") for family in FAMILIES),
         *("lambda_a", "lambda_b", "threshold_a", "threshold_b", "mean_threshold_shift"),
-        *("lambdas_without_threshold", "flags", "origin"),
+        *("mean_threshold_shift_size", "lambdas_without_threshold", "flags", "origin"),
     ],
-    # `refined`
-    "refined": ["dataset", "concept", "ap", "prior", "flags", "origin"],
+    # `run_recipe`
+    "baselines": ["dataset", "concept", "method", "seed", "ap", "prior", "flags", "origin"],
     # `cross_domain`
-    "baseline": ["concept", "ap", "flags", "origin"],
+    "cross_domain_baseline": ["concept", "ap", "flags", "origin"],
 }
+_FIELDS = {"controls": "controls", "feature_ap": "feature_records"}
 
 
-def read_records(kind: str, files: Iterable[Path]) -> pd.DataFrame:
-    """One of the tables of `COLUMNS`. What could not be measured is NaN."""
-    rows = [record for path in files for _, entry in read_entries(path) for record in entry["records"]]
-    return pd.DataFrame(rows, columns=COLUMNS[kind])
+def read_records(kind: str, files: Iterable[Path]) -> list[Record]:
+    """The records of one of the tables in `COLUMNS`."""
+    records = []
+    for path in files:
+        with Entries(path) as entries:
+            for key in entries.key_of.values():  # their arrays are not needed
+                records += json.loads(entries.texts[key]).get(_FIELDS.get(kind, "records"), ())
+    return records
+
+
+def as_frame(kind: str, records: list[Record], further: Sequence[str] = ()) -> "pd.DataFrame":
+    """What could not be measured is NaN."""
+    import pandas as pd
+
+    return pd.DataFrame(records, columns=[*COLUMNS[kind], *further])
+
+
+def read_frame(kind: str, files: Iterable[Path]) -> "pd.DataFrame":
+    return as_frame(kind, read_records(kind, files))
+
+
+def as_csv(kind: str, records: list[Record], further: Sequence[str] = ()) -> bytes:
+    """What could not be measured is an empty cell."""
+    columns = [*COLUMNS[kind], *further]
+    cells = ([record.get(column, "") for column in columns] for record in records)
+    stream = io.StringIO()
+    write_csv(stream, columns, ([cell if cell == cell else "" for cell in row] for row in cells))
+    return stream.getvalue().encode()
