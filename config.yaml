@@ -22,7 +22,10 @@ svm:
   kernels: [linear, nonlinear]
   width: 1 # of the non-linear kernels, in mean distances
 
-refined: false # an extra table, with the refined recipe beside the paper's
+controls: true # also train the controls, which the paper lacks
+baselines: [] # among logistic, neighbour_voting, refined, zero_shot and ceiling
+plugins: [] # files with methods of your own: see docs/plugins.md
+sweep: {} # for the target `sweep`, such as {svm.q_pos: [1, 2, 5]}
 
 # The concepts' terms are in src/tagsvm/data/official/terms; `terms:` names a file of your own.
 nuswide:
@@ -33,6 +36,6 @@ mirflickr:
   features: {edge_histogram: rbf}
 
 downloads:
-  # Addresses to try in order, in place of an archive's built-in ones (docs/settings.md lists those).
+  # Sources to try in order, in place of an archive's built-in ones (docs/data.md explains those).
   # For example {tags.zip: ["https://mirror.example/tags.zip"]}
   sources: {}

@@ -6,7 +6,7 @@
 #   ARCHIVES.file(when="uses_brown")     an input only if a setting is true
 #   FEATURES_CHECKED.finished()          a rule to wait for, whose output decides nothing
 #
-# src/tagsvm/study/job_settings.py defines the names in quotes. Outputs lie in one of three places:
+# src/tagsvm/study/settings/job_settings.py defines the names in quotes. Outputs lie in one of three places:
 #
 #   prepared("{dataset}")       <data_dir>/prepared/<rule>/{dataset}.{digest}.h5, which studies share
 #   intermediate("{dataset}")   <results_dir>/work/<rule>/{dataset}.{digest}.h5
@@ -38,11 +38,12 @@ FURTHER_RECORDS = ["controls.csv"] * CONTENTS.controls + ["feature_ap.csv"] * CO
 
 def shown(paths):
     """Put pages, tables and figures in `snakemake --report`."""
-    kinds = {".html": "page", ".csv": "table", ".png": "figure"}
-    return [
-        report(path, category=f"{kind.title()}s", caption=f"../workflow/report/{kind}.rst") if (kind := kinds.get(Path(path).suffix)) else path
-        for path in paths
-    ]
+    marked = []
+    for path in paths:
+        if kind := {".html": "page", ".csv": "table", ".png": "figure"}.get(Path(path).suffix):
+            path = report(path, category=f"{kind.title()}s", caption=f"../workflow/report/{kind}.rst")
+        marked.append(path)
+    return marked
 
 
 def target(name, *edges, only=()):

@@ -1,10 +1,16 @@
-RECIPES = plan.stage("run_recipe", "run_recipe:run", uses=["recipe", "dataset.terms", "dataset.features"], cost=costs.recipe)
+RECIPES = plan.stage(
+    "run_recipe", "run_recipe:run", uses=["recipe", "dataset.terms", "dataset.features"], cost=costs.recipe
+)
 
 
 rule run_recipe:
     """A baseline or a plugin's recipe, from tags to AP."""
     input:
-        RECIPES.reads(images=IMAGES.file(), prepared=FEATURES.file(), checked=FEATURES_CHECKED.finished(),),
+        RECIPES.reads(
+            images=IMAGES.file(),
+            prepared=FEATURES.file(),
+            checked=FEATURES_CHECKED.finished(),
+        ),
     output:
         RECIPES.intermediate("{dataset}-{recipe}-seed{seed}"),
     log:
@@ -22,13 +28,24 @@ rule run_recipe:
         RUN
 
 
-CROSS_DOMAIN = plan.stage("cross_domain", "cross_domain:run", uses=["dataset.terms", "counterparts", "kernels", "cross_domain.size", "svm.q_pos", "svm.q_neg"], cost=costs.recipe)
+CROSS_DOMAIN = plan.stage(
+    "cross_domain",
+    "cross_domain:run",
+    uses=["dataset.terms", "counterparts", "kernels", "cross_domain.size", "svm.q_pos", "svm.q_neg"],
+    cost=costs.recipe,
+)
 
 
 rule cross_domain:
     """The AP of detectors from another domain (Table VIII)."""
     input:
-        CROSS_DOMAIN.reads(images=IMAGES.file(), features=FEATURES.file(), source_images=IMAGES.each(dataset="cross_domain.source"), source_features=FEATURES.each(dataset="cross_domain.source"), checked=FEATURES_CHECKED.finished(),),
+        CROSS_DOMAIN.reads(
+            images=IMAGES.file(),
+            features=FEATURES.file(),
+            source_images=IMAGES.each(dataset="cross_domain.source"),
+            source_features=FEATURES.each(dataset="cross_domain.source"),
+            checked=FEATURES_CHECKED.finished(),
+        ),
     output:
         CROSS_DOMAIN.intermediate("{dataset}"),
     log:

@@ -4,7 +4,10 @@ TRAINING_SETS = plan.stage("select", "select:run", uses=["selection", "weighting
 rule select:
     """A training set for each concept, with its weights (equations 5 and 6)."""
     input:
-        TRAINING_SETS.reads(images=IMAGES.file(), calibration=CALIBRATIONS.file(),),
+        TRAINING_SETS.reads(
+            images=IMAGES.file(),
+            calibration=CALIBRATIONS.file(),
+        ),
     output:
         TRAINING_SETS.intermediate("{dataset}-{selection}-n{n}-seed{seed}"),
     log:
@@ -21,13 +24,20 @@ rule select:
         RUN
 
 
-MODELS = plan.stage("train", "train:run", uses=["kernels", "svm.q_pos", "svm.q_neg", "controls"], cost=costs.training)
+MODELS = plan.stage(
+    "train", "train:run", uses=["kernels", "svm.q_pos", "svm.q_neg", "controls"], cost=costs.training
+)
 
 
 rule train:
     """SVM, s-SVM, p-SVM and their controls on each feature (equation 1)."""
     input:
-        MODELS.reads(images=IMAGES.file(), features=FEATURES.file(), training_sets=TRAINING_SETS.file(), checked=FEATURES_CHECKED.finished(),),
+        MODELS.reads(
+            images=IMAGES.file(),
+            features=FEATURES.file(),
+            training_sets=TRAINING_SETS.file(),
+            checked=FEATURES_CHECKED.finished(),
+        ),
     output:
         MODELS.intermediate("{dataset}-{selection}-n{n}-seed{seed}-{kernel}"),
     log:
@@ -68,13 +78,23 @@ rule cut_to_equal_sizes:
         RUN
 
 
-EQUAL_MODELS = plan.stage("train_equal_sizes", "train:run", uses=["kernels", "svm.q_pos", "svm.q_neg", "controls"], cost=costs.training)
+EQUAL_MODELS = plan.stage(
+    "train_equal_sizes",
+    "train:run",
+    uses=["kernels", "svm.q_pos", "svm.q_neg", "controls"],
+    cost=costs.training,
+)
 
 
 rule train_equal_sizes:
     """The SVMs of that control."""
     input:
-        EQUAL_MODELS.reads(images=IMAGES.file(), features=FEATURES.file(), training_sets=EQUAL_SETS.file(), checked=FEATURES_CHECKED.finished(),),
+        EQUAL_MODELS.reads(
+            images=IMAGES.file(),
+            features=FEATURES.file(),
+            training_sets=EQUAL_SETS.file(),
+            checked=FEATURES_CHECKED.finished(),
+        ),
     output:
         EQUAL_MODELS.intermediate("{dataset}-n{n}-seed{seed}-{kernel}"),
     log:
@@ -98,7 +118,14 @@ EVALUATIONS = plan.stage("evaluate", "evaluate:run", cost=costs.evaluation)
 rule evaluate:
     """Rank the test images, fuse the features and measure AP."""
     input:
-        EVALUATIONS.reads(images=IMAGES.file(), features=FEATURES.file(), training_sets=TRAINING_SETS.each(selection="methods.selections"), models=MODELS.each(selection="methods.selections"), equal_sets=EQUAL_SETS.file(when="selections_to_cut"), equal_models=EQUAL_MODELS.file(when="selections_to_cut"),),
+        EVALUATIONS.reads(
+            images=IMAGES.file(),
+            features=FEATURES.file(),
+            training_sets=TRAINING_SETS.each(selection="methods.selections"),
+            models=MODELS.each(selection="methods.selections"),
+            equal_sets=EQUAL_SETS.file(when="selections_to_cut"),
+            equal_models=EQUAL_MODELS.file(when="selections_to_cut"),
+        ),
     output:
         EVALUATIONS.intermediate("{dataset}-n{n}-seed{seed}-{kernel}"),
     log:

@@ -1,4 +1,6 @@
-ARCHIVES = plan.stage("download_archives", "download:archives", uses=["archives"], from_plan=["downloads"], code_decides=False)
+ARCHIVES = plan.stage(
+    "download_archives", "download:archives", uses=["archives"], from_plan=["downloads"], code_decides=False
+)
 
 
 rule download_archives:

@@ -1,4 +1,9 @@
-IMAGES = plan.stage("prepare_images", "prepare_images:run", uses=["dataset.tag_source", "dataset.label_phrases"], cost=costs.tags)
+IMAGES = plan.stage(
+    "prepare_images",
+    "prepare_images:run",
+    uses=["dataset.tag_source", "dataset.label_phrases"],
+    cost=costs.tags,
+)
 
 
 rule prepare_images:
@@ -21,13 +26,22 @@ rule prepare_images:
         RUN
 
 
-SHARDS = plan.stage("extract_features", "extract_features:run", uses=["dataset.picture_source", "dataset.model_source", "dataset.computed", "dataset.shard_count"], cost=costs.shard)
+SHARDS = plan.stage(
+    "extract_features",
+    "extract_features:run",
+    uses=["dataset.picture_source", "dataset.model_source", "dataset.computed", "dataset.shard_count"],
+    cost=costs.shard,
+)
 
 
 rule extract_features:
     """Features computed from one shard of the pictures."""
     input:
-        SHARDS.reads(images=IMAGES.file(), pictures=ARCHIVES.file(part="pictures", when="dataset.is_official"), models=PRETRAINED.file(when="dataset.pretrained"),),
+        SHARDS.reads(
+            images=IMAGES.file(),
+            pictures=ARCHIVES.file(part="pictures", when="dataset.is_official"),
+            models=PRETRAINED.file(when="dataset.pretrained"),
+        ),
     output:
         SHARDS.prepared("{dataset}-shard{shard}"),
     log:
@@ -45,13 +59,22 @@ rule extract_features:
         RUN
 
 
-FEATURES = plan.stage("prepare_features", "prepare_features:run", uses=["dataset.feature_source", "dataset.stored", "dataset.columns_like"], cost=costs.features)
+FEATURES = plan.stage(
+    "prepare_features",
+    "prepare_features:run",
+    uses=["dataset.feature_source", "dataset.stored", "dataset.columns_like"],
+    cost=costs.features,
+)
 
 
 rule prepare_features:
     """The visual features, checked and in the images' order."""
     input:
-        FEATURES.reads(images=IMAGES.file(), downloaded=ARCHIVES.file(part="features", when="dataset.needs_feature_archive"), shards=SHARDS.each(shard="dataset.shards"),),
+        FEATURES.reads(
+            images=IMAGES.file(),
+            downloaded=ARCHIVES.file(part="features", when="dataset.needs_feature_archive"),
+            shards=SHARDS.each(shard="dataset.shards"),
+        ),
     output:
         FEATURES.prepared("{dataset}"),
     log:
@@ -97,7 +120,11 @@ CORPUS = plan.stage("build_corpus", "build_corpus:run", uses=["corpus_source"], 
 rule build_corpus:
     """The texts that word similarities are counted in: Brown, a text file, or the pool's own tags."""
     input:
-        CORPUS.reads(downloaded=ARCHIVES.file(dataset="brown", part="tags", when="uses_brown"), images=IMAGES.each(dataset="tags_as_corpus"), stems=STEMS.each(dataset="tags_as_corpus"),),
+        CORPUS.reads(
+            downloaded=ARCHIVES.file(dataset="brown", part="tags", when="uses_brown"),
+            images=IMAGES.each(dataset="tags_as_corpus"),
+            stems=STEMS.each(dataset="tags_as_corpus"),
+        ),
     output:
         CORPUS.prepared("{corpus}"),
     log:
@@ -114,13 +141,18 @@ rule build_corpus:
         RUN
 
 
-FEATURES_CHECKED = plan.stage("check_features", "check_inputs:features", uses=["feature_sources", "downloads.checksums"])
+FEATURES_CHECKED = plan.stage(
+    "check_features", "check_inputs:features", uses=["feature_sources", "downloads.checksums"]
+)
 
 
 rule check_features:
     """Record the features' files once all are read. Training waits for this, so bad data stops a run early."""
     input:
-        FEATURES_CHECKED.reads(features=FEATURES.each(dataset="trained"), for_table8=FEATURES.each(variant="table8_variants", dataset="datasets"),),
+        FEATURES_CHECKED.reads(
+            features=FEATURES.each(dataset="trained"),
+            for_table8=FEATURES.each(variant="table8_variants", dataset="datasets"),
+        ),
     output:
         FEATURES_CHECKED.results("inputs/features.json"),
     log:

@@ -21,13 +21,27 @@ rule fit_distributions:
         RUN
 
 
-DIAGNOSTICS = plan.stage("diagnose", "diagnose:run", uses=["dataset.terms", "diagnostics.histogram_bins", "diagnostics.lambda_values", "diagnostics.lambda_span"], cost=costs.tags)
+DIAGNOSTICS = plan.stage(
+    "diagnose",
+    "diagnose:run",
+    uses=[
+        "dataset.terms",
+        "diagnostics.histogram_bins",
+        "diagnostics.lambda_values",
+        "diagnostics.lambda_span",
+    ],
+    cost=costs.tags,
+)
 
 
 rule diagnose:
     """The fits and λ against the true labels (Table III)."""
     input:
-        DIAGNOSTICS.reads(images=IMAGES.file(), relevance=RELEVANCE.file(), calibration=CALIBRATIONS.file(),),
+        DIAGNOSTICS.reads(
+            images=IMAGES.file(),
+            relevance=RELEVANCE.file(),
+            calibration=CALIBRATIONS.file(),
+        ),
     output:
         DIAGNOSTICS.intermediate("{dataset}-seed{seed}"),
     log:

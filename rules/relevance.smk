@@ -27,7 +27,12 @@ RELEVANCE = plan.stage("score_tags", "score_tags:run", uses=["dataset.terms", "s
 rule score_tags:
     """Each pool image's relevance to each concept (equation 17)."""
     input:
-        RELEVANCE.reads(images=IMAGES.file(), stems=STEMS.file(), corpus=CORPUS.each(corpus="corpus_name"), synonyms=SYNONYMS.file(when="relevance.wordnet"),),
+        RELEVANCE.reads(
+            images=IMAGES.file(),
+            stems=STEMS.file(),
+            corpus=CORPUS.each(corpus="corpus_name"),
+            synonyms=SYNONYMS.file(when="relevance.wordnet"),
+        ),
     output:
         RELEVANCE.intermediate("{dataset}"),
     log:
@@ -50,7 +55,12 @@ TAG_RANKINGS = plan.stage("rank_tags", "rank_tags:run", uses=["dataset.terms", "
 rule rank_tags:
     """The AP of the tags alone, by each similarity (Table II)."""
     input:
-        TAG_RANKINGS.reads(images=IMAGES.file(), stems=STEMS.file(), corpus=CORPUS.each(corpus="corpus_name"), synonyms=SYNONYMS.file(when="relevance.wordnet"),),
+        TAG_RANKINGS.reads(
+            images=IMAGES.file(),
+            stems=STEMS.file(),
+            corpus=CORPUS.each(corpus="corpus_name"),
+            synonyms=SYNONYMS.file(when="relevance.wordnet"),
+        ),
     output:
         TAG_RANKINGS.intermediate("{dataset}"),
     log:

@@ -27,7 +27,17 @@ FIGURES = plan.stage("write_figures", "figures:run", uses=["shown_pictures", "me
 rule write_figures:
     """Each figure as PDF and PNG."""
     input:
-        FIGURES.reads(images=IMAGES.each(dataset="datasets"), rankings=TAG_RANKINGS.each(dataset="datasets"), diagnostics=DIAGNOSTICS.each(dataset="datasets", seed="first_seed"), training_sets=TRAINING_SETS.each(dataset="trained", n="smallest_n", seed="first_seed", selection="methods.selections"), evaluations=EVALUATIONS.each(**EVERY_CELL), recipes=RECIPES.each(**EVERY_RECIPE), checked=FEATURES_CHECKED.finished(),),
+        FIGURES.reads(
+            images=IMAGES.each(dataset="datasets"),
+            rankings=TAG_RANKINGS.each(dataset="datasets"),
+            diagnostics=DIAGNOSTICS.each(dataset="datasets", seed="first_seed"),
+            training_sets=TRAINING_SETS.each(
+                dataset="trained", n="smallest_n", seed="first_seed", selection="methods.selections"
+            ),
+            evaluations=EVALUATIONS.each(**EVERY_CELL),
+            recipes=RECIPES.each(**EVERY_RECIPE),
+            checked=FEATURES_CHECKED.finished(),
+        ),
     output:
         shown(FIGURES.results(*outputs.figure_files(CONTENTS))),
     log:
@@ -41,13 +51,34 @@ rule write_figures:
         RUN
 
 
-REPORT = plan.stage("write_report", "write_report:run", uses=["methods.labels", "contents", "relevance.similarity", "run_facts", "package"], from_plan=["folders", "benchmarks", "libraries", "current_lists"])
+REPORT = plan.stage(
+    "write_report",
+    "write_report:run",
+    uses=["methods.labels", "contents", "relevance.similarity", "run_facts", "package"],
+    from_plan=["folders", "benchmarks", "libraries", "current_lists"],
+)
 
 
 rule write_report:
     """The page, the summary and the verdicts on the paper's claims."""
     input:
-        REPORT.reads(images=IMAGES.each(dataset="datasets"), rankings=TAG_RANKINGS.each(dataset="datasets"), diagnostics=DIAGNOSTICS.each(dataset="datasets", seed="first_seed"), evaluations=EVALUATIONS.each(**EVERY_CELL), recipes=RECIPES.each(**EVERY_RECIPE), cross_evaluations=EVALUATIONS.each(**IN_TABLE8, n="dataset.sizes", seed="seeds", kernel="svm.kernels"), cross_baseline=CROSS_DOMAIN.each(**IN_TABLE8), tag_inputs=TAGS_CHECKED.file(), feature_inputs=FEATURES_CHECKED.file(), tag_tables=TAG_TABLES.file(when="datasets"), map_tables=MAP_TABLES.each(table="map_tables"), table8=TABLE8.file(when="table8_variants"), figures=FIGURES.file(),),
+        REPORT.reads(
+            images=IMAGES.each(dataset="datasets"),
+            rankings=TAG_RANKINGS.each(dataset="datasets"),
+            diagnostics=DIAGNOSTICS.each(dataset="datasets", seed="first_seed"),
+            evaluations=EVALUATIONS.each(**EVERY_CELL),
+            recipes=RECIPES.each(**EVERY_RECIPE),
+            cross_evaluations=EVALUATIONS.each(
+                **IN_TABLE8, n="dataset.sizes", seed="seeds", kernel="svm.kernels"
+            ),
+            cross_baseline=CROSS_DOMAIN.each(**IN_TABLE8),
+            tag_inputs=TAGS_CHECKED.file(),
+            feature_inputs=FEATURES_CHECKED.file(),
+            tag_tables=TAG_TABLES.file(when="datasets"),
+            map_tables=MAP_TABLES.each(table="map_tables"),
+            table8=TABLE8.file(when="table8_variants"),
+            figures=FIGURES.file(),
+        ),
     output:
         shown(REPORT.results(*outputs.report_files(CONTENTS))),
     log:

@@ -33,6 +33,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     except InputError as error:
         print(f"tagsvm: {error}", file=sys.stderr)
         return 1
+    except MemoryError:
+        print("tagsvm: out of memory. Close other programs, or use fewer photos or threads.", file=sys.stderr)
+        return 1
     except OSError as error:
         # HDF5 words a full disk as a dump of its own state.
         reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error

@@ -1,33 +1,49 @@
 """`tagsvm study`: Snakemake on the packaged workflow, within the machine's cores and memory."""
 
-import contextlib
+import json
 import os
-from argparse import Namespace
+import subprocess
+import sys
+from argparse import ArgumentParser, Namespace
+from functools import reduce
 from itertools import pairwise
 from pathlib import Path
+from typing import Any
 
 import psutil
+import yaml
 from snakemake.cli import args_to_api, get_profile_dir, parse_args
+from snakemake.utils import update_config
 
 from tagsvm.data.yamlfile import read_mapping
-from tagsvm.study import recovery
-from tagsvm.study.plan import PLAN_VARIABLE, STATE_DIR, Plan
+from tagsvm.errors import InputError
+from tagsvm.study import run
+from tagsvm.study.settings.model import Settings
+from tagsvm.study.settings.validation import checked_settings, key_path
 
 USAGE = """usage: tagsvm study [--demo] [TARGET ...] [--configfile FILE] [Snakemake's options]
 
 Runs the paper's study, or the one that FILE describes, in the current folder.
 
   --demo      generate a small collection in data/demo and study that, with no download
-  TARGET      tags, table1 ... table8, download, prepare, sensitivity, prune, ... (default: all)
+  TARGET      tags, table1 ... table8, download, prepare, sweep, sensitivity, prune, ... (default: all)
+  --config    change settings, as in --config svm.q_pos=2 seeds=[0,1]
   --dry-run   list the jobs and run none
   --verbose   show each job's files as it starts
   --profile   slurm, generic or a folder of your own: send the jobs to a cluster
 
+The exit status is 3 if an archive could not be had, and the results are therefore incomplete.
 `snakemake --help` lists the other options."""
 
+INCOMPLETE = 3
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the workflow inside the package; a checkout has it at the top.
 WORKFLOW = _PACKAGE / "_workflow" if (_PACKAGE / "_workflow").is_dir() else _PACKAGE.parents[1]
+# These options run no job, and most write to standard output, which must hold nothing else.
+_VIEWS = (
+    *("dryrun", "dag", "rulegraph", "filegraph", "d3dag", "summary", "detailed_summary", "report", "lint"),
+    *("list_rules", "list_target_rules", "unlock", "delete_all_output", "touch", "conda_create_envs_only"),
+)
 
 
 def _local_defaults(given: Namespace) -> list[str]:
@@ -52,15 +68,84 @@ def _with_packaged_profiles(argv: list[str]) -> list[str]:
     return words
 
 
-def _print_outcome(targets: set[str]) -> None:
-    plan = Plan.load(STATE_DIR / os.environ[PLAN_VARIABLE])
-    results = Path(plan.work_dir).parent.absolute()
-    if "report" in targets or "all" in targets:
-        # Options such as --unlock or --until succeed without making the results.
-        if all(map(os.path.exists, plan.targets["all"])):
-            print(f"\n{(results / 'summary.txt').read_text(encoding='utf-8').rstrip()}\n")
-            print(f"The results are in {results}. Start with report.html.")
-    elif any(job.stamp for name in targets for job in plan.makers(plan.targets.get(name, []))):
+def _split_off_settings(argv: list[str]) -> tuple[Namespace, list[str]]:
+    """Snakemake would keep only the last of each of these options."""
+    parser = ArgumentParser(prog="tagsvm study", add_help=False, allow_abbrev=False)
+    parser.add_argument("--demo", action="store_true")
+    parser.add_argument("--configfile", "--configfiles", nargs="+", action="extend", default=[])
+    parser.add_argument("--config", "-C", nargs="*", action="extend", default=[])
+    own, others = parser.parse_known_args([word for word in argv if word != "--"])
+    if own.demo:
+        own.configfile.insert(0, str(WORKFLOW / "workflow/examples/demo.yaml"))
+    # A target after `--` has just been read as a setting or a file, if it came after one.
+    for target in argv[argv.index("--") + 1 :] if "--" in argv else ():
+        next(words for words in (own.config, own.configfile, others) if target in words).remove(target)
+        others.insert(0, target)
+    return own, others
+
+
+def _overrides(entries: list[str]) -> dict[str, Any]:
+    """From `svm.q_pos=2` to `{"svm": {"q_pos": "2"}}`. The settings' model converts the text."""
+    merged: dict[str, Any] = {}
+    for entry in entries:
+        key, equals, text = entry.partition("=")
+        if not (key and equals):
+            raise InputError(f"--config {entry}: write KEY=VALUE, as in svm.q_pos=2, and put targets first.")
+        try:
+            value = yaml.load(text, yaml.BaseLoader)
+        except yaml.YAMLError:
+            raise InputError(f"--config {entry}: the value is not valid YAML. Check its brackets.") from None
+        update_config(merged, reduce(lambda inner, part: {part: inner}, reversed(key_path(key)), value))
+    return merged
+
+
+def _as_options(files: list[str], overrides: dict[str, Any]) -> list[str]:
+    entries = [f"{key}={json.dumps(value, ensure_ascii=False)}" for key, value in overrides.items()]
+    return [*(["--configfile", *files] if files else []), *(["--config", *entries] if entries else [])]
+
+
+def _merged_settings(files: list[str], overrides: dict[str, Any]) -> Settings:
+    """Checked here too, since Snakemake names neither the line of a syntax error nor a wrong key."""
+    config: dict[str, Any] = {}
+    for path in (WORKFLOW / "config.yaml", *files):
+        update_config(config, read_mapping(Path(path)))
+    update_config(config, overrides)
+    return checked_settings(config, origin=", ".join([*files, "--config"]))
+
+
+def _may_lack_archives(settings: Settings, folder: Path) -> bool:
+    """Whether trying the downloads first is worth a start of Snakemake."""
+    from tagsvm.data.official.datasets import OFFICIAL
+    from tagsvm.data.official.missing import missing
+
+    data_dir, relevance = folder / settings.data_dir, settings.relevance
+    lexicons = ["wordnet"] * relevance.wordnet + ["brown"] * relevance.corpus.startswith("brown")
+    parts = [(name, "tags") for name in lexicons]
+    for name in OFFICIAL.keys() & {*settings.datasets, settings.cross_domain.source}:
+        stored = OFFICIAL[name].features
+        wanted = {
+            "features" if one in stored else "pictures" for one in settings.dataset(name).features or ()
+        }
+        parts += [(name, part) for part in ("tags", *wanted)]
+    return any(missing(data_dir, *part) for part in parts)
+
+
+def _use_a_writable_cache(folder: Path) -> None:
+    """Snakemake and Matplotlib write to the user's cache as they start."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
+    nearest = next(place for place in (cache, *cache.absolute().parents) if os.path.exists(place))  # noqa: PTH110
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+        own = (folder / run.STATE_DIR / "cache").absolute()
+        os.environ["XDG_CACHE_HOME"] = str(own)
+        os.environ.setdefault("MPLCONFIGDIR", str(own / "matplotlib"))
+
+
+def _print_outcome(results: Path, targets: set[str]) -> None:
+    summary = results / "summary.txt"
+    if targets & {"all", "report"} and summary.exists():
+        print(f"\n{summary.read_text(encoding='utf-8').rstrip()}\n")
+        print(f"The results are in {results}. Start with report.html.")
+    elif not targets <= {"download", "prune", "prune_prepared"}:
         print(f"\nThe results are in {results}.")
 
 
@@ -68,38 +153,35 @@ def main(argv: list[str]) -> int:
     if {"-h", "--help"} & set(argv):
         print(USAGE)
         return 0
-    arguments = ["--snakefile", str(WORKFLOW / "Snakefile"), "--rerun-incomplete"]
-    arguments += [argument for argument in _with_packaged_profiles(argv) if argument != "--demo"]
-    _, given = parse_args(arguments)
+    own, others = _split_off_settings(argv)
+    overrides = _overrides(own.config)
+    settings = _merged_settings(own.configfile, overrides)
+    arguments = [*_with_packaged_profiles(others), "--snakefile", str(WORKFLOW / "Snakefile")]
+    _, given = parse_args([*arguments, "--workflow-profile", "none"])
+    arguments += _local_defaults(given)
     folder = Path(given.directory or ".")
-    for path in (WORKFLOW / "config.yaml", *(given.configfile or ())):
-        read_mapping(Path(path))  # Snakemake would not name the line of a syntax error
-    if "--demo" in argv:
+    is_view = any(getattr(given, name) for name in _VIEWS)
+    _use_a_writable_cache(folder)
+    if own.demo:
         from tagsvm.data.generate.demo import write_demo
 
         write_demo(folder / "data" / "demo")
-        arguments += [
-            "--configfile",
-            str(WORKFLOW / "workflow/examples/demo.yaml"),
-            *map(str, given.configfile or ()),
-        ]
-    parser, options = parse_args(arguments + _local_defaults(given))
+
+    status = 0
+    if not (is_view or settings.downloads.skip_missing) and _may_lack_archives(settings, folder):
+        # Which jobs can run is known only once every download has been tried.
+        downloads = [*arguments, *_as_options(own.configfile, overrides), "--until", "download_archives"]
+        if subprocess.run([sys.executable, "-m", "snakemake", *downloads, "--keep-going"]).returncode:
+            update_config(overrides, {"downloads": {"skip_missing": "true"}})
+            status = INCOMPLETE
+    parser, options = parse_args([*arguments, *_as_options(own.configfile, overrides)])
     try:
         if not args_to_api(options, parser):
             return 1
     finally:
-        recovery.release()
-    # These options make no results, and most write to standard output, which must hold nothing else.
-    views = (
-        given.dryrun,
-        given.dag,
-        given.rulegraph,
-        given.filegraph,
-        given.d3dag,
-        given.summary,
-        given.report,
-    )
-    if not any(views) and PLAN_VARIABLE in os.environ:
-        with contextlib.chdir(folder):
-            _print_outcome(set(given.targets or ["all"]))
-    return 0
+        run.release()
+    if not is_view and not (given.until or given.omit_from):
+        _print_outcome((folder / settings.results_dir).absolute(), set(given.targets or ["all"]))
+    if status:
+        print("The run is incomplete: an archive is missing. Supply it, and run the same command again.")
+    return status

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from tagsvm.data.pictures.listing import DECODING_MB
 from tagsvm.method.svm.memory import training_bytes
-from tagsvm.study.job_settings import JobSettings
+from tagsvm.study.settings.job_settings import JobSettings
 
 INTERPRETER_MB = 400
 WRAPPERS_MB = 300  # on a node, up to two Snakemake processes stand around the job and count towards its limit

@@ -68,7 +68,9 @@ def code_files(source: Path) -> list[Path]:
 @cache
 def library_version(module: str) -> str | None:
     """None for what is not installed."""
-    return next((one.version for one in metadata.distributions(name=_DISTRIBUTIONS.get(module, module))), None)
+    return next(
+        (one.version for one in metadata.distributions(name=_DISTRIBUTIONS.get(module, module))), None
+    )
 
 
 def libraries(source: Path) -> dict[str, str]:

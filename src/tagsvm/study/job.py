@@ -42,6 +42,6 @@ class Job:
         return list(zip(self.input_wildcards[name], map(Path, self.inputs[name]), strict=True))
 
     def key(self, *parts: Any, without: Collection[str] = ()) -> str:
-        """An entry's key. `parts` must cover what it reads of other entries and of the arguments `without`."""
+        """An entry's key. `parts` must cover the entries that it reads, and the arguments `without`."""
         shared = {name: value for name, value in self.digests.items() if name not in without}
         return digest(shared, self.wildcards, parts)

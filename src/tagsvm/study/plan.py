@@ -1,6 +1,5 @@
 """A run's stages and targets, and which of their files Snakemake should take for current."""
 
-import os
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -15,12 +14,12 @@ from tagsvm.data.files import write_text
 from tagsvm.errors import InputError
 from tagsvm.study.digests import FileDigests, code_digest, digest, libraries, step_file
 from tagsvm.study.job import Source
-from tagsvm.study.job_settings import JobSettings
 from tagsvm.study.run import DIGEST_STORE, STATE_DIR, Run
+from tagsvm.study.settings.job_settings import JobSettings
 from tagsvm.study.settings.model import Settings
+from tagsvm.study.settings.study import Study
 from tagsvm.study.sources import fingerprint
 from tagsvm.study.stages import Edge, PlannedJob, Stage
-from tagsvm.study.study import Study
 
 # Written as each run begins. As an input, it makes Snakemake redo an outdated result that has a fixed name.
 NOW = STATE_DIR / "now"
@@ -48,9 +47,11 @@ def behind(jobs: Iterable[PlannedJob]) -> list[PlannedJob]:
 
 
 class Plan:
-    """With `ignores_dates`, only missing and outdated files are made, and no other of Snakemake's reasons counts."""
+    """With `ignores_dates`, Snakemake makes only the files that are missing or outdated."""
 
-    def __init__(self, run: Run, workflow_dir: Path, ignores_dates: bool, on_cluster: Callable[[], bool]) -> None:
+    def __init__(
+        self, run: Run, workflow_dir: Path, ignores_dates: bool, on_cluster: Callable[[], bool]
+    ) -> None:
         self.run = run
         self.on_cluster = on_cluster
         self.by_digest: dict[str, PlannedJob] = {}
@@ -113,7 +114,7 @@ class Plan:
     def is_done(self, job: PlannedJob) -> bool:
         if job.stage.publishes:
             return published.is_published(self.run.results_dir, f"{job.stage.rule}-{job.name}")
-        return bool(job.outputs) and os.path.exists(job.outputs[0])
+        return bool(job.outputs) and Path(job.outputs[0]).exists()
 
     @plain_errors()
     def inputs_of(self, job: PlannedJob) -> list[str]:
@@ -130,7 +131,7 @@ class Plan:
             only_waits[str(NOW)] = True
         if self._ignores_dates:
             # Making a missing input again would otherwise redo the finished job as well.
-            return [ancient(path) for path in only_waits if not is_done or os.path.exists(path)]
+            return [ancient(path) for path in only_waits if not is_done or Path(path).exists()]
         return [ancient(path) if waits else path for path, waits in only_waits.items()]
 
     def _refuse_future(self, job: PlannedJob) -> None:

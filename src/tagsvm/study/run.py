@@ -80,7 +80,7 @@ class Run:
         with suppress(OSError):
             if not _take(_held.enter_context(_open_lock(self.work_dir)), PATIENCE_SECONDS):
                 raise InputError(
-                    f"Another run is at work in {self.results_dir}. Wait for it, or choose another results_dir."
+                    f"Another run is at work in {self.results_dir}. Wait for it, or change results_dir."
                 )
             _remove_partial(self.results_dir, ".", "tables", "figures", "inputs", published.LISTS, "work/**")
         write_text(self.work_dir / ".latest-run", str(self.started))

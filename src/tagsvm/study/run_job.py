@@ -48,7 +48,9 @@ def run_job(run: Run, job_file: Path, threads: int) -> None:
         return sources[-1]
 
     job = Job(**json.loads(job_file.read_bytes(), object_hook=as_source) | {"threads": threads})
-    print(json.dumps({"threads": threads, **job.wildcards, **job.arguments}, default=vars, ensure_ascii=False))
+    print(
+        json.dumps({"threads": threads, **job.wildcards, **job.arguments}, default=vars, ensure_ascii=False)
+    )
     inputs = {
         name: list(map(Path, paths)) if isinstance(paths, list) else Path(paths)
         for name, paths in job.inputs.items()
@@ -59,7 +61,9 @@ def run_job(run: Run, job_file: Path, threads: int) -> None:
         _refuse_if_edited(run, job, sources)
         if job.publishes:
             names = [Path(path).relative_to(run.results_dir).as_posix() for path in job.outputs]
-            published.publish(run.results_dir, f"{job.rule}-{job.name}", {name: files[name] for name in names})
+            published.publish(
+                run.results_dir, f"{job.rule}-{job.name}", {name: files[name] for name in names}
+            )
         return
     output = Path(job.outputs[0])
     if output.exists() and not run.forced:
@@ -93,7 +97,9 @@ def main(run_file: str, job_file: str, log_file: str, threads: str, place: str) 
     logging.getLogger().addHandler(logging.StreamHandler())
     with suppress(OSError), ExitStack() as stack:
         try:
-            log = stack.enter_context(Path(log_file).open("w", encoding="utf-8", errors="replace", buffering=1))
+            log = stack.enter_context(
+                Path(log_file).open("w", encoding="utf-8", errors="replace", buffering=1)
+            )
             logging.getLogger().addHandler(logging.StreamHandler(log))
             stack.enter_context(redirect_stdout(log))
             run = Run.load(Path(run_file))

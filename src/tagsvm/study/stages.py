@@ -18,7 +18,7 @@ from snakemake.ioflags import update
 from tagsvm.study import costs
 from tagsvm.study.digests import digest
 from tagsvm.study.job import Job, Source
-from tagsvm.study.job_settings import JobSettings
+from tagsvm.study.settings.job_settings import JobSettings
 
 if TYPE_CHECKING:
     from tagsvm.study.plan import Plan

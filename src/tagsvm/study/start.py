@@ -17,7 +17,7 @@ from tagsvm.errors import InputError
 from tagsvm.study.digests import SOURCE_ROOT, digest
 from tagsvm.study.plan import NOW, Plan, plain_errors
 from tagsvm.study.run import STATE_DIR, Run
-from tagsvm.study.settings.validation import checked_settings
+from tagsvm.study.settings.validation import checked_settings, refuse_repeated_options
 
 
 @plain_errors()
@@ -44,6 +44,8 @@ def _new_run(workflow: Any, config: dict[str, Any]) -> Run:
         raise InputError("A module's `prefix` is not supported. Set results_dir and data_dir in its config.")
     is_module = not workflow.modifier.is_main_snakefile()
     settings = checked_settings(config, [] if is_module else workflow.configfiles)
+    if Path(sys.argv[0]).parts[-2:] in (("bin", "snakemake"), ("snakemake", "__main__.py")):
+        refuse_repeated_options(sys.argv)
     wanted = workflow.dag_settings
     forced = bool(wanted and (wanted.forcerun or wanted.forceall or wanted.forcetargets))
     run = Run(settings.model_dump(mode="json"), time.time_ns(), forced, new_run_id(Path(settings.data_dir)))

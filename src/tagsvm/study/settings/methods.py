@@ -7,13 +7,12 @@ from pydantic import TypeAdapter, ValidationError
 
 from tagsvm.errors import InputError, suggest
 from tagsvm.method.recipe.catalogue import RECIPES
-from tagsvm.method.registry import Method
 from tagsvm.method.selection import SELECTIONS
 from tagsvm.method.similarity import SIMILARITIES
 from tagsvm.method.weights import WEIGHTINGS
 from tagsvm.study.job import Source
-from tagsvm.study.settings.plugin_files import Chosen, methods_in
 from tagsvm.study.settings.model import BASELINES, Settings
+from tagsvm.study.settings.plugin_files import Chosen, methods_in
 
 _BUILT_IN = SIMILARITIES | SELECTIONS | WEIGHTINGS | RECIPES
 
@@ -65,7 +64,9 @@ class Methods:
             try:
                 options[key] = TypeAdapter(kind).validate_python(value)
             except ValidationError as error:
-                raise InputError(f"options.{name}.{key}: {error.errors()[0]['msg']}, not {value!r}.") from None
+                raise InputError(
+                    f"options.{name}.{key}: {error.errors()[0]['msg']}, not {value!r}."
+                ) from None
         return options
 
     def chosen(self, name: str) -> Chosen:

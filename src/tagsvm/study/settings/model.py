@@ -294,7 +294,9 @@ class Settings(Section):
         for name, official in OFFICIAL.items():
             features = self.dataset(name).features or {}
             stored = [one for one in features if not (official.has_pictures and computed_feature(one))]
-            _check_known(f"{name}.features", stored, [*official.features, *["siglip2"] * official.has_pictures])
+            _check_known(
+                f"{name}.features", stored, [*official.features, *["siglip2"] * official.has_pictures]
+            )
         if self.cross_domain.enabled:
             _check_known("cross_domain.source", filter(None, [self.cross_domain.source]), known)
             _check_known("cross_domain.target", [self.cross_domain.target], self.datasets)

@@ -20,7 +20,9 @@ def methods_in(file: str, fingerprint: str) -> list[Method]:
     try:
         names = runpy.run_path(file)
     except Exception as error:
-        lines = [frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file]
+        lines = [
+            frame.lineno for frame in traceback.extract_tb(error.__traceback__) if frame.filename == file
+        ]
         place = f"{file}, line {lines[-1]}" if lines else file
         raise InputError(f"{place}: {type(error).__name__}: {error} (this file is in `plugins`).") from error
     return list(dict.fromkeys(value for value in names.values() if isinstance(value, Method)))

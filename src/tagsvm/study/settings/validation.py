@@ -12,12 +12,19 @@ from tagsvm.data.yamlfile import read_mapping
 from tagsvm.errors import InputError, suggest
 from tagsvm.study.settings.model import Settings
 
+_KEYS_WITH_NAMES = (
+    r"(sweep)\.(.+)",
+    r"(collections)\.(.+?)\.(sizes|terms|path|features)(?:\.(.+))?",
+    r"(\w+)\.(features|sources|checksums|concepts)\.(.+)",
+)
+
 
 def key_path(key: str) -> list[str]:
-    """The parts of a key such as svm.q_pos. A swept key, and the name of a collection or feature, may hold dots."""
-    named = re.fullmatch(r"(collections)\.(.+?)\.(sizes|terms|path|features)(?:\.(.+))?", key)
-    named = named or re.fullmatch(r"(sweep|downloads|\w+(?=\.features\.))\.(?:(sources|checksums|features)\.)?(.+)", key)
-    return list(filter(None, named.groups())) if named else key.split(".")
+    """The parts of a key such as svm.q_pos. A swept key or a name may itself hold dots."""
+    for pattern in _KEYS_WITH_NAMES:
+        if parts := re.fullmatch(pattern, key):
+            return list(filter(None, parts.groups()))
+    return key.split(".")
 
 
 def _with_nulls(value: Any) -> Any:
@@ -39,7 +46,9 @@ def _describe(problem: ErrorDetails) -> str:
     return f"{key}: {message}" if key else message
 
 
-def checked_settings(config: dict[str, Any], files: Sequence[Path] = (), origin: str = "--config") -> Settings:
+def checked_settings(
+    config: dict[str, Any], files: Sequence[Path] = (), origin: str = "--config"
+) -> Settings:
     """The settings in `config`, which Snakemake merged from `files` and its command line."""
     for path in files:
         read_mapping(path)  # Snakemake lets a repeated key pass
@@ -47,7 +56,9 @@ def checked_settings(config: dict[str, Any], files: Sequence[Path] = (), origin:
         return Settings.model_validate(_with_nulls(config))
     except ValidationError as error:
         problems = "".join(f"\n  {_describe(problem)}" for problem in error.errors())
-        raise InputError(f"Wrong settings (from {', '.join([*map(str, files), origin])}):{problems}") from None
+        raise InputError(
+            f"Wrong settings (from {', '.join([*map(str, files), origin])}):{problems}"
+        ) from None
 
 
 def refuse_repeated_options(argv: Sequence[str]) -> None:

@@ -70,7 +70,9 @@ def _open_choices(settings: Settings) -> list[tuple[str, Any]]:
     if "nonlinear" in settings.svm.kernels:
         changes += [("svm.width", settings.svm.width * factor) for factor in (0.5, 2)]
     diagnostics = settings.diagnostics
-    changes += [("diagnostics.histogram_bins", bins) for bins in _halved_and_doubled(diagnostics.histogram_bins)]
+    changes += [
+        ("diagnostics.histogram_bins", bins) for bins in _halved_and_doubled(diagnostics.histogram_bins)
+    ]
     return [*changes, ("diagnostics.lambda_span", diagnostics.lambda_span**2)]
 
 

@@ -29,7 +29,9 @@ def repeatable(settings: Settings) -> dict[str, Any]:
     values = settings.model_dump(mode="json", exclude={"downloads"})
     values["downloads"] = {"checksums": settings.downloads.checksums}
     for name in OFFICIAL:  # the file is merged over config.yaml, where only null takes a feature out
-        values[name]["features"] = dict.fromkeys(PAPER.dataset(name).features or ()) | values[name]["features"]
+        values[name]["features"] = (
+            dict.fromkeys(PAPER.dataset(name).features or ()) | values[name]["features"]
+        )
     return _with_paths(values, relative)
 
 
@@ -38,7 +40,9 @@ def for_readers(settings: Settings) -> dict[str, Any]:
     wanted = settings.cross_domain
     used = {*settings.datasets, wanted.source}
     unused = {"downloads", "results_dir", "data_dir", *(set(OFFICIAL) - used)}
-    values = settings.model_dump(mode="json", exclude=unused | (set() if wanted.enabled else {"cross_domain"}))
+    values = settings.model_dump(
+        mode="json", exclude=unused | (set() if wanted.enabled else {"cross_domain"})
+    )
     values["collections"] = {name: one for name, one in values["collections"].items() if name in used}
     return _with_paths(values, without_place)
 

@@ -12,7 +12,11 @@ _BROWN_UNITS = {"brown": "document", "brown_paragraphs": "paragraph", "brown_sen
 
 
 def run(
-    job: Job, images: list[Path], stems: list[Path], corpus_source: Source | None, downloaded: Path | None = None
+    job: Job,
+    images: list[Path],
+    stems: list[Path],
+    corpus_source: Source | None,
+    downloaded: Path | None = None,
 ) -> None:
     """With no source, the corpus is the pool's tags in the one file of `images` and of `stems`."""
     if corpus_source is None:

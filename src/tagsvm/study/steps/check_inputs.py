@@ -40,5 +40,7 @@ def tags(job: Job, tag_sources: list[Source], checksums: dict[str, str], **_: An
     return {"inputs/tags.json": _listing(tag_sources, checksums)}
 
 
-def features(job: Job, feature_sources: list[Source], checksums: dict[str, str], **_: Any) -> dict[str, bytes]:
+def features(
+    job: Job, feature_sources: list[Source], checksums: dict[str, str], **_: Any
+) -> dict[str, bytes]:
     return {"inputs/features.json": _listing(feature_sources, checksums)}

@@ -67,10 +67,15 @@ def run(
 
         parts_for: Callable[[Any], list[Part]] = read_file
         if source_images:
-            source, others = target.enter_context(StoredImages(source_images[0])), PreparedFeatures(source_features[0])
+            source, others = (
+                target.enter_context(StoredImages(source_images[0])),
+                PreparedFeatures(source_features[0]),
+            )
             for name in kernels:
                 if prepared[name].shape[1] != others[name].shape[1]:
-                    raise InputError(f"cross_domain.features: '{name}' has another length in the source. Use a common one.")
+                    raise InputError(
+                        f"cross_domain.features: '{name}' has another length in the source. Use a common one."
+                    )
             parts_for = _trainer(job, source, others, kernels)
             origin = {"origin": source.origin} if source.origin == "generated" else {}
 

@@ -1,4 +1,7 @@
-"""Rules `download_archives` and `download_models`. Their outputs are empty, so Snakemake deletes no download."""
+"""Rules `download_archives` and `download_models`.
+
+Their outputs are empty marks, so that Snakemake never deletes a download.
+"""
 
 from pathlib import Path
 from typing import Any

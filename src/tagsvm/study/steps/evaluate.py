@@ -45,7 +45,11 @@ def _describe(chosen: Entry, images: StoredImages, features: PreparedFeatures) -
     kept = features.usable[chosen["rows"]]
     rows, positive = chosen["rows"][kept], chosen["positive"][kept]
     wrong = (images.truth(chosen["record"]["concept"])[rows] != positive)[images.is_labelled[rows]]
-    record = {"size": len(rows), "positives": positive.sum(), "label_error": wrong.mean() if len(wrong) else np.nan}
+    record = {
+        "size": len(rows),
+        "positives": positive.sum(),
+        "label_error": wrong.mean() if len(wrong) else np.nan,
+    }
     unreadable = [] if features.readable[chosen["rows"]].all() else [Flag.UNREADABLE]
     return chosen["record"] | record, chosen["flags"] + unreadable
 

@@ -17,7 +17,9 @@ from tagsvm.study.steps.tables import Named, as_labels
 def _pictures(source: Source | None) -> Pictures | None:
     if source is None:
         return None
-    return (photos.from_mirflickr if source.kind == "official" else photos.from_collection)(Path(source.place))
+    return (photos.from_mirflickr if source.kind == "official" else photos.from_collection)(
+        Path(source.place)
+    )
 
 
 def _rankings(job: Job, first: dict[str, Any]) -> dict[str, dict[str, dict[str, Any]]]:

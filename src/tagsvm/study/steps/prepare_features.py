@@ -28,7 +28,9 @@ def _from_lines(path: Path, name: str, expected: int) -> Blocks:
         if lines <= expected:
             yield name, block
     if lines != expected:
-        raise InputError(f"{path} has {lines:,} lines for {expected:,} images. Give each image one, in order.")
+        raise InputError(
+            f"{path} has {lines:,} lines for {expected:,} images. Give each image one, in order."
+        )
 
 
 def _from_collection(source: Source, like: Source | None, ids: list[str], columns: dict[str, list]) -> Blocks:
@@ -60,7 +62,9 @@ def _wild(path: Path, name: str, images: StoredImages, present: np.ndarray, data
     wild = np.union1d(in_pool, in_all[images.is_test[in_all]])
     if len(wild):
         ids = name_some([images.ids[row] for row in wild])
-        logger.warning("%s: '%s' is far from all other images' for %s. They are left out.", dataset, name, ids)
+        logger.warning(
+            "%s: '%s' is far from all other images' for %s. They are left out.", dataset, name, ids
+        )
     return wild
 
 

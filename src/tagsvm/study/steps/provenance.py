@@ -18,8 +18,17 @@ def commit(workflow_dir: Path) -> str | None:
     """Of the checkout, or of the git address that the package was installed from."""
     if (workflow_dir / ".git").exists():
         with suppress(OSError, subprocess.CalledProcessError):
-            git = ["git", "describe", "--always", "--abbrev=40", "--exclude=*", "--dirty= with uncommitted edits"]
-            return subprocess.run(git, cwd=workflow_dir, capture_output=True, text=True, check=True).stdout.strip()
+            git = [
+                "git",
+                "describe",
+                "--always",
+                "--abbrev=40",
+                "--exclude=*",
+                "--dirty= with uncommitted edits",
+            ]
+            return subprocess.run(
+                git, cwd=workflow_dir, capture_output=True, text=True, check=True
+            ).stdout.strip()
     with suppress(metadata.PackageNotFoundError):
         origin = json.loads(metadata.distribution("tagsvm").read_text("direct_url.json") or "{}")
         return origin.get("vcs_info", {}).get("commit_id")
@@ -46,7 +55,9 @@ def times(benchmarks: list[Path]) -> dict[str, dict[str, float]]:
             seconds, cpu_seconds, memory_mb = (
                 0.0 if row[name] in ("NA", "-") else float(row[name]) for name in ("s", "cpu_time", "max_rss")
             )
-            total = found.setdefault(path.parent.name, dict.fromkeys(("jobs", "seconds", "cpu_seconds", "memory_mb"), 0))
+            total = found.setdefault(
+                path.parent.name, dict.fromkeys(("jobs", "seconds", "cpu_seconds", "memory_mb"), 0)
+            )
             total["jobs"] += 1
             total["seconds"] += seconds
             total["cpu_seconds"] += cpu_seconds

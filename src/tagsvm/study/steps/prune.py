@@ -15,7 +15,9 @@ logger = logging.getLogger(__name__)
 
 def _prune(folder: Path, digests_in_use: list[str]) -> None:
     used = set(digests_in_use)
-    unused = [path for path in folder.rglob("*") if (ours := _OURS.fullmatch(path.name)) and ours[1] not in used]
+    unused = [
+        path for path in folder.rglob("*") if (ours := _OURS.fullmatch(path.name)) and ours[1] not in used
+    ]
     freed = sum(path.stat().st_size for path in unused)
     for path in unused:
         path.unlink()

@@ -46,11 +46,16 @@ def run(
                 in_development = average_precision(truth[in_pool], scores[in_pool])
                 return {name: in_development, f"{name}_all": average_precision(truth, scores)}
 
-            raised = {Flag.NO_POSITIVE: not truth[in_pool].any(), Flag.PARTLY_LABELLED: stored.partly_labelled}
+            raised = {
+                Flag.NO_POSITIVE: not truth[in_pool].any(),
+                Flag.PARTLY_LABELLED: stored.partly_labelled,
+            }
             shared = {
                 **aps("ap_name", named(tags, terms[concept]).astype(float)),
                 **aps("prior", np.zeros(len(truth))),
-                "flags": " ".join([*corpus_flags(words[concept]), *(flag for flag in raised if raised[flag])]),
+                "flags": " ".join(
+                    [*corpus_flags(words[concept]), *(flag for flag in raised if raised[flag])]
+                ),
                 "origin": stored.origin,
             }
             records = [
@@ -58,7 +63,9 @@ def run(
                 | aps("ap", weighted)
                 | aps("ap_eq14", plain)
                 | shared
-                for method, (weighted, plain) in zip(methods, scorer.compare(words[concept], methods), strict=True)
+                for method, (weighted, plain) in zip(
+                    methods, scorer.compare(words[concept], methods), strict=True
+                )
             ]
             return {"records": records}
 

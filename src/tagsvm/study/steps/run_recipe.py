@@ -32,7 +32,9 @@ def _pool(job: Job, images: StoredImages, prepared: PreparedFeatures, kernels: d
     labels = None
     if job.wildcards["recipe"] == "ceiling":
         labelled = images.is_labelled[rows]
-        labels = {name: np.where(labelled, images.truth(name)[rows], np.nan) for name in job.arguments["terms"]}
+        labels = {
+            name: np.where(labelled, images.truth(name)[rows], np.nan) for name in job.arguments["terms"]
+        }
     return Pool(images.tags.take(rows), features, rows, job.wildcards["seed"], job.threads, labels)
 
 
@@ -47,7 +49,12 @@ def _kernels(trained: Trained, pool: Pool) -> Entry:
 
 
 def run(
-    job: Job, images: Path, prepared: Path, recipe: Chosen, terms: dict[str, list[str]], features: dict[str, Kind]
+    job: Job,
+    images: Path,
+    prepared: Path,
+    recipe: Chosen,
+    terms: dict[str, list[str]],
+    features: dict[str, Kind],
 ) -> None:
     """A recipe may train its concepts together, so all their terms decide each entry."""
     dataset, method = job.wildcards["dataset"], load_method(recipe, RECIPES)
@@ -61,7 +68,9 @@ def run(
             write_entries(job, {}, lambda _: ())
             return
         if not isinstance(trained, Trained) or len(trained.flags) != len(terms):
-            raise InputError(f"The recipe '{method.name}' must return a model for each concept: see linear_models.")
+            raise InputError(
+                f"The recipe '{method.name}' must return a model for each concept: see linear_models."
+            )
         test = TestSet(stored, values)
         scores = trained.scores({name: values[name][test.rows] for name in trained.parts}, job.threads)
         shared = {"dataset": dataset, "method": method.name, "seed": job.wildcards["seed"]}

@@ -26,7 +26,9 @@ def _records(job: Job, name: str, columns: Callable[[str], Record]) -> list[Reco
 def sweep(job: Job, swept_similarities: dict[str, str], swept_labels: Named, **_: Any) -> Files:
     keys = list(json.loads(next(iter(swept_similarities))))
     records = {kind: _records(job, name, json.loads) for name, kind in _KINDS.items()}
-    records["tag_ap"] = [one for one in records["tag_ap"] if one["metric"] == swept_similarities[one["variant"]]]
+    records["tag_ap"] = [
+        one for one in records["tag_ap"] if one["metric"] == swept_similarities[one["variant"]]
+    ]
     ap, tag_ap, concepts = (as_frame(kind, records[kind], keys) for kind in records)
     table = as_csv("ap", [*records["ap"], *_records(job, "recipes", json.loads)], keys)
     return {"sweep.csv": table} | write_sweep(ap, tag_ap, concepts, keys, as_labels(swept_labels))

@@ -25,7 +25,9 @@ def _files(built: Built, name: str) -> Files:
     return built.files | {f"work/tables/{name}.json": built.json.encode()}
 
 
-def tags(job: Job, rankings: list[Path], diagnostics: list[Path], labels: Named, reproduced_tags: Reproduced) -> Files:
+def tags(
+    job: Job, rankings: list[Path], diagnostics: list[Path], labels: Named, reproduced_tags: Reproduced
+) -> Files:
     records = {"tag_ap": read_records("tag_ap", rankings), "concepts": read_records("concepts", diagnostics)}
     tag_ap, concepts = (as_frame(kind, records[kind]) for kind in records)
     built = tag_tables(tag_ap, concepts, as_labels(labels), reproduced_tags)
@@ -50,4 +52,6 @@ def cross_domain(
 
 
 def refined(job: Job, recipes: list[Path], evaluations: list[Path], labels: Named) -> Files:
-    return refined_table(read_frame("baselines", recipes), read_frame("ap", evaluations), as_labels(labels)).files
+    return refined_table(
+        read_frame("baselines", recipes), read_frame("ap", evaluations), as_labels(labels)
+    ).files

@@ -54,7 +54,10 @@ def run(
 
     @cache
     def pool_kernels() -> list[Kernel]:
-        return [pool_kernel(kind, x, pool, width) for (kind, width), x in zip(kernels.values(), values, strict=True)]
+        return [
+            pool_kernel(kind, x, pool, width)
+            for (kind, width), x in zip(kernels.values(), values, strict=True)
+        ]
 
     # The keys are of the very problems that are solved, so a model outlives any change that leaves it alone.
     keys = {KERNELS: job.key(KERNELS, without=["q_pos", "q_neg", "controls"])}
@@ -62,7 +65,9 @@ def run(
         examples = chosen["rows"].tobytes() + chosen["positive"].tobytes()
         for model, costs in _costs(chosen, q_pos, q_neg, controls).items():
             problem = hashlib.sha256(examples + costs.tobytes()).hexdigest()
-            keys[f"{model}/{label}"] = job.key(keys[KERNELS], model, label, chosen["flags"], problem, without=job.digests)
+            keys[f"{model}/{label}"] = job.key(
+                keys[KERNELS], model, label, chosen["flags"], problem, without=job.digests
+            )
 
     def fit(label: str, wanted: list[str]) -> Iterator[tuple[str, Entry]]:
         chosen = sets[label]
@@ -71,7 +76,9 @@ def run(
             return
         kept, every = prepared.usable[chosen["rows"]], _costs(chosen, q_pos, q_neg, controls)
         costs = np.array([every[model.removesuffix(f"/{label}")][kept] for model in wanted])
-        parts = fit_svms(values, pool_kernels(), chosen["rows"][kept], chosen["positive"][kept], costs, job.threads)
+        parts = fit_svms(
+            values, pool_kernels(), chosen["rows"][kept], chosen["positive"][kept], costs, job.threads
+        )
         for index, model in enumerate(wanted):
             yield model, pack([part.models[index] for part in parts]) | {"flags": model_flags(parts, index)}
 

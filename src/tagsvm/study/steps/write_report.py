@@ -61,10 +61,11 @@ def run(
         cross_domain_baseline=read_frame("cross_domain_baseline", cross_baseline),
         **{kind: read_frame(kind, evaluations) for kind in ("ap", "controls", "feature_ap")},
     )
+    settings_file = f"{without_place(str(results))}/{write_settings.NAME}"
     facts = Run(
         digest=package.fingerprint,
         date=datetime.now(UTC).date().isoformat(),
-        command=f"tagsvm study --configfile {shlex.quote(without_place(str(results)) + '/' + write_settings.NAME)}",
+        command=shlex.join(["tagsvm", "study", "--configfile", settings_file]),
         commit=provenance.commit(Path(package.place)),
         similarity=similarity,
         datasets=_datasets(job, run_facts.pop("features")),

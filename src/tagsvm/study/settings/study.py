@@ -38,7 +38,9 @@ class Study:
                 try:
                     check_size("non-linear", min(2 * max(dataset.sizes), dataset.pool))
                 except InputError as error:
-                    raise InputError(f"{dataset.name}.sizes: a training set holds 2N images. {error}") from None
+                    raise InputError(
+                        f"{dataset.name}.sizes: a training set holds 2N images. {error}"
+                    ) from None
 
     @property
     def lexicons(self) -> list[str]:
@@ -101,7 +103,9 @@ class Study:
 
     @cached_property
     def sensitivity_variants(self) -> dict[str, Self]:
-        return {name: self._under(point) for name, point in variants.sensitivity_points(self.settings).items()}
+        return {
+            name: self._under(point) for name, point in variants.sensitivity_points(self.settings).items()
+        }
 
     @cached_property
     def table8_variants(self) -> dict[str, Self]:

@@ -12,10 +12,10 @@ from tagsvm.data.official.datasets import OFFICIAL
 from tagsvm.data.official.inputs import locate
 from tagsvm.method.selection import SELECTIONS
 from tagsvm.study.job import Source
-from tagsvm.study.settings.plugin_files import Chosen
 from tagsvm.study.settings import written
 from tagsvm.study.settings.datasets import Dataset
-from tagsvm.study.study import Study
+from tagsvm.study.settings.plugin_files import Chosen
+from tagsvm.study.settings.study import Study
 
 # Users may edit the built-in terms, so those alone do not show that no concept is missing.
 _PAPER_CONCEPTS = {"nuswide": 81, "mirflickr": 14}
@@ -37,13 +37,17 @@ class JobSettings:
         values = attrgetter(setting)(self)
         values = [] if values is None else values if isinstance(values, list | dict) else [values]
         return [
-            type(self)(values[value] if wildcard == "variant" else self.study, self.wildcards | {wildcard: value})
+            type(self)(
+                values[value] if wildcard == "variant" else self.study, self.wildcards | {wildcard: value}
+            )
             for value in values
         ]
 
     @property
     def dataset(self) -> Dataset:
-        return self.study.datasets[self.wildcards.get("dataset") or self.map_tables[self.wildcards["table"]][0]]
+        return self.study.datasets[
+            self.wildcards.get("dataset") or self.map_tables[self.wildcards["table"]][0]
+        ]
 
     @property
     def n(self) -> int:
@@ -180,7 +184,11 @@ class JobSettings:
         found = {}
         for name, one in self.datasets.items():
             terms = read_concepts(OFFICIAL[name].terms) if name in _PAPER_CONCEPTS else {}
-            if len(terms) == _PAPER_CONCEPTS.get(name) and terms.keys() == one.terms.keys() and not one.computed:
+            if (
+                len(terms) == _PAPER_CONCEPTS.get(name)
+                and terms.keys() == one.terms.keys()
+                and not one.computed
+            ):
                 changed = {"terms": terms != one.terms}
                 if "svm" in sections and one.features:
                     changed["features"] = one.features != written.PAPER.dataset(name).features
