@@ -26,3 +26,9 @@ include: "rules/tables.smk"
 include: "rules/report.smk"
 include: "rules/sweeps.smk"
 include: "rules/targets.smk"
+
+
+rule all:
+    """The whole study."""
+    input:
+        target("all", *EVERYTHING),

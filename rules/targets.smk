@@ -7,13 +7,7 @@ TABLES = [
     REFINED_TABLE.file(when="has_refined_table"),
 ]
 RECORDS = [AP.file(), BASELINES.file(when="contents.baselines")]
-
-
-rule all:
-    """The whole study."""
-    default_target: True
-    input:
-        target("all", *TAG_RESULTS, *TABLES, *RECORDS, REPORT.file()),
+EVERYTHING = [*TAG_RESULTS, *TABLES, *RECORDS, REPORT.file()]
 
 
 rule download:
@@ -79,7 +73,7 @@ rule figures:
 rule report:
     """The page."""
     input:
-        target("report", *TAG_RESULTS, *TABLES, *RECORDS, REPORT.file()),
+        target("report", *EVERYTHING),
 
 
 rule sweep:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from snakemake.settings.enums import DeploymentMethod, RerunTrigger
+from snakemake.settings.types import DeploymentMethod, RerunTrigger
 
 from tagsvm.data.files import write_text
 from tagsvm.data.official.inputs import new_run_id
