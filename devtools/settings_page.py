@@ -1,4 +1,4 @@
-"""Writes the settings' schema and reference page: `python -m tagsvm.study.reference`, in a checkout."""
+"""Writes the settings' schema and reference page: `python -m devtools.settings_page`."""
 
 import json
 from collections.abc import Iterator
@@ -6,16 +6,20 @@ from pathlib import Path
 from typing import Any
 
 from tagsvm.data.files import write_text
-from tagsvm.study.settings import Settings
+from tagsvm.study.settings.model import Settings
 
 _INTRODUCTION = """# Settings
 
 `config.yaml` holds the paper's settings. A file given with `--configfile` is merged over it, and `--config`
-over both: mappings merge and lists are replaced. To take a feature out of a merged mapping, set it to `null`.
-Paths are relative to the working directory. A wrong value or an unknown key stops the run before any job.
-`workflow/examples/` has studies to start from, and `workflow/config.schema.json` serves editors.
+over both. Mappings merge and lists are replaced, so set a feature to `null` to take it out. Paths are relative
+to the working directory. A wrong value or an unknown key stops the run before any job.
 
-This page and the schema are written by `python -m tagsvm.study.reference`.
+```sh
+tagsvm study --configfile my.yaml --config svm.q_pos=2 "seeds=[0, 1, 2]"
+```
+
+Plain `snakemake` takes no dots in a key, so write `"svm={q_pos: 2}"` there. `workflow/examples/` has studies to
+start from, and `workflow/config.schema.json` serves editors.
 
 | Setting | Default | Meaning |
 |---|---|---|
@@ -37,21 +41,17 @@ def leaves(
 
 def _row(name: str, field: dict[str, Any]) -> str:
     default = f"`{json.dumps(field['default'])}`".replace('"', "") if "default" in field else "required"
-    choices = ", ".join(f"`{choice}`" for choice in field.get("items", field).get("enum", []))
+    names = field.get("examples") or field.get("items", field).get("enum", [])
+    choices = ", ".join(f"`{choice}`" for choice in names)
     meaning = field["description"] + (f" Choices: {choices}." if choices else "")
-    return f"| `{name}` | {'see below' if name == 'downloads.sources' else default} | {meaning} |\n"
+    return f"| `{name}` | {default} | {meaning} |\n"
 
 
 def reference_files() -> dict[str, str]:
     """The content of each file, by its path in the checkout."""
     schema = Settings.model_json_schema()
-    page = _INTRODUCTION + "".join(_row(name, field) for name, field in leaves(schema, schema))
-    page += "\n## Default download sources\n\nAn archive named in `downloads.sources` uses your list alone.\n"
-    page += "\n```yaml\ndownloads:\n  sources:\n"
-    for archive, addresses in Settings().downloads.sources.items():
-        page += f"    {archive}:\n" + "".join(f"      - {address}\n" for address in addresses)
     return {
-        "docs/settings.md": page + "```\n",
+        "docs/settings.md": _INTRODUCTION + "".join(_row(*leaf) for leaf in leaves(schema, schema)),
         "workflow/config.schema.json": json.dumps(schema, indent=1) + "\n",
     }
 

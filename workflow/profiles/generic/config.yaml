@@ -17,6 +17,3 @@ retries: 2
 latency-wait: 60
 max-status-checks-per-second: 5
 show-failed-logs: true
-rerun-incomplete: true
-# Outputs appear whole or not at all, and a dead run's job must not delete those of the next run.
-keep-incomplete: true

@@ -12,9 +12,6 @@ local-cores: 2
 retries: 2
 latency-wait: 60
 show-failed-logs: true
-rerun-incomplete: true
-# Outputs appear whole or not at all, and a dead run's job must not delete those of the next run.
-keep-incomplete: true
 # On sbatch's command line, the shell would read paths and --config values a second time.
 slurm-pass-command-as-script: true
 slurm-init-seconds-before-status-checks: 10

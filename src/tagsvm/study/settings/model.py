@@ -227,7 +227,7 @@ class Downloads(Section):
     timeout: Positive = 30.0
     """Seconds of silence before a connection is given up."""
     retries: Natural = 3
-    """Further tries of a source that fails midway."""
+    """Further tries of a request that fails. Three outlast a minute of throttling."""
     skip_missing: bool = False
     """Download nothing, and leave out what needs a missing archive."""
 
