@@ -4,7 +4,7 @@ import pytest
 
 from tests.studies import ROOT
 
-LAYERS = ["errors", "method", "data", "study", "report", "tool", "cli"]
+LAYERS = ["errors", "method", "data", "report", "study", "tool", "cli"]
 
 
 @pytest.mark.parametrize("layer", LAYERS[1:])

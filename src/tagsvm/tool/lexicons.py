@@ -11,7 +11,6 @@ from tagsvm.data.pictures.cache import cache_folder
 from tagsvm.errors import InputError
 from tagsvm.method.relevance import concept_words
 from tagsvm.method.wordsets import WordSets
-from tagsvm.study.settings import Downloads
 
 logger = logging.getLogger(__name__)
 
@@ -21,10 +20,10 @@ def find_lexicons(*names: str) -> list[Path]:
     data_dir = cache_folder() / "data"
     if missing := [name for name in names if not is_present(data_dir, name, "tags")]:
         logger.info("Downloading %s to %s.", " and ".join(missing), data_dir)
-    from tagsvm.data.official.fetch import settle
+    from tagsvm.data.official.fetch import fetch
 
-    # This also checks what is already there.
-    settle(data_dir, [(name, "tags") for name in names], [], **Downloads().model_dump())
+    for name in names:
+        fetch(data_dir, name, "tags")  # this also checks what is already there
     return [lexicon_zip_or_folder(data_dir, name) for name in names]
 
 
