@@ -1,12 +1,14 @@
 import os
 import zipfile
+from pathlib import Path
 
 import pytest
 
-from tagsvm.data.files import LATEST_RUN
+from tagsvm.data.collection.library import photo_ids, read_library
 from tagsvm.data.pictures import source
 from tagsvm.data.pictures.decode import UnreadablePicture
 from tagsvm.data.pictures.source import open_pictures
+from tagsvm.data.published import publish
 from tagsvm.errors import InputError
 
 FILES = ["007.jpg", "trip/cafe\u0301.v2.PNG", "x.jpg", "x.png", "._007.jpg", "__MACOSX/y.jpg", "notes.txt"]
@@ -83,11 +85,84 @@ def test_a_collection_with_no_pictures_or_a_damaged_zip(tmp_path):
         open_pictures(tmp_path)
 
 
-def test_a_studys_figures_are_not_among_the_photos(tmp_path):
-    for name in ["work/a.jpg", "results/mine/figures/figure2.png", f"results/mine/work/{LATEST_RUN}"]:
-        (tmp_path / name).parent.mkdir(parents=True)
-        (tmp_path / name).touch()
-    assert open_pictures(tmp_path).ids == ["work/a.jpg"]
+def touch(folder, *names):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).touch()
+
+
+@pytest.mark.parametrize("results", ["", "results/mine/"])
+def test_only_a_studys_own_figures_are_left_out(tmp_path, results):
+    publish(tmp_path / results, "figures.1", {"figures/ours.png": b"1", "figures/edited.png": b"2"})
+    (tmp_path / results / "figures/edited.png").write_text("3")
+    touch(tmp_path / results, "figures/mine.png", "work/a.jpg")
+    expected = ["figures/edited.png", "figures/mine.png", "work/a.jpg"]
+    assert open_pictures(tmp_path).ids == [results + name for name in expected]
+
+
+def test_bins_snapshots_and_previews_are_skipped_by_name(tmp_path):
+    kept = ["My.photoslibrary/originals/0/a.jpg", "Snapshots/a.jpg", "immich/upload/a.jpg", "thumbs/a.jpg"]
+    folders = [
+        *("#snapshot", "trip/#Recycle", "@Recently-Snapshot", "@Recycle", "$Recycle.Bin", "trip/@eaDir"),
+        *(".dtrash", "Catalog Previews.lrdata", "My.photoslibrary/resources", "immich/thumbs", "storage"),
+    ]
+    touch(tmp_path, *kept, *(f"{folder}/a.jpg" for folder in folders))
+    touch(tmp_path, "immich/thumbs/.immich", "storage/.ppstorage", "film.mov", "notes.txt")
+    pictures = open_pictures(tmp_path)
+    assert pictures.ids == kept
+    assert sorted(name for name, _ in pictures.skipped) == sorted([*folders, "film.mov"])
+
+
+def test_a_raw_file_and_its_jpeg_are_one_photo(tmp_path):
+    touch(tmp_path, "a.CR2", "a.JPG", "a.bmp", "b.nef", "b.dng", "trip/a.CR2")
+    pictures = open_pictures(tmp_path)
+    assert pictures.ids == ["a.JPG", "a.bmp", "b.dng", "trip/a.CR2"]
+    assert pictures.locate(["a.CR2", "b"]) == ["a.JPG", "b.dng"]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "left_out"),
+    [
+        *(
+            (pattern, ["2019/Exports/a.jpg"])
+            for pattern in ("exports", "Exports/", "**/Exports/**", "2019/Ex*")
+        ),
+        ("*.PNG", ["2019/b.png"]),
+        ("[old] scans", ["[old] scans/c.jpg"]),
+        ("{folder}/2019", ["2019/Exports/a.jpg", "2019/b.png"]),
+        ("port", []),
+    ],
+)
+@pytest.mark.parametrize("has_table", [False, True])
+def test_excluded_patterns(tmp_path, caplog, pattern, left_out, has_table):
+    names = ["2019/Exports/a.jpg", "2019/b.png", "[old] scans/c.jpg", "d.jpg"]
+    touch(tmp_path, *names)
+    if has_table:
+        (tmp_path / "images.csv").write_text("id,tags\n" + "".join(f"{name},\n" for name in names))
+    ids = photo_ids(tmp_path, [pattern.format(folder=tmp_path)])
+    assert [name for name in names if name not in ids] == left_out
+    assert ("nothing here matches" in caplog.text) == (not left_out)
+
+
+@pytest.mark.parametrize(("listed", "newer"), [("b", "a"), ("b.jpg", "a.jpg")])
+def test_photos_newer_than_the_table_follow_its_rows(tmp_path, listed, newer):
+    touch(tmp_path, "images/a.jpg", "images/b.jpg")
+    (tmp_path / "images.csv").write_text(f"id,tags\n{listed},dog\n")
+    library = read_library(tmp_path, with_unlisted=True)
+    assert photo_ids(tmp_path) == library.ids == [listed, newer]
+    assert library.is_test.tolist() == [False, True]
+    assert read_library(tmp_path).ids == [listed]
+
+
+def test_a_list_of_files_and_folders(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    touch(tmp_path, "trip/a.jpg", "trip/b.jpg", "c.jpg", "d.jpg", "e.mov")
+    pictures = open_pictures([Path("trip"), tmp_path / "c.jpg", tmp_path / "trip/a.jpg"])
+    assert pictures.ids == [str(tmp_path / "c.jpg"), "trip/a.jpg", "trip/b.jpg"]
+    assert pictures.path("trip/b.jpg") == tmp_path / "trip/b.jpg"
+    for name, message in {"absent.jpg": "no such file", "e.mov": "not a picture"}.items():
+        with pytest.raises(InputError, match=message):
+            open_pictures([Path(name)])
 
 
 def test_a_folder_that_cannot_be_listed_is_named(tmp_path, monkeypatch, caplog):

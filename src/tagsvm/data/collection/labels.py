@@ -11,9 +11,11 @@ from tagsvm.data.imageset import label_key
 from tagsvm.method.text import stem_words
 from tagsvm.method.wordsets import WordSets
 
-# Empty cells look unfinished if their rows have a label's name as a tag this often, relative to the
-# labelled rows. In fully labelled samples of MIRFLICKR the ratio is about 0.3.
-MAX_TAG_RATIO = 0.4
+# The tag ratio says how often rows have a label's name as a tag, relative to the labelled rows. In fully
+# labelled samples of MIRFLICKR it is 0.3 for the empty rows, which hold a fifth of the rows so tagged.
+HIGH_TAG_RATIO = 0.4
+LOW_TAG_RATIO = 0.2  # suffices for a long run, or if the empty rows hold `HIGH_SHARE` of those so tagged
+HIGH_SHARE = 0.3
 MIN_TAGGED_ROWS = 5
 CHANCE_OF_RUN = 1e-6
 
@@ -98,12 +100,13 @@ def looks_unfinished(is_empty: np.ndarray, tags: WordSets, labels: WordSets) -> 
     run = _improbable_run(is_empty)
     if is_named.sum() < MIN_TAGGED_ROWS:  # the tags cannot tell
         return len(run) > 0
-    share = MAX_TAG_RATIO * (is_named[~is_empty].sum() + 1) / (np.sum(~is_empty) + 2)
-    # Two standard deviations allow for chance in a small split.
-    return any(
-        is_named[rows].sum() > share * len(rows) + 2 * np.sqrt(share * len(rows))
-        for rows in (np.flatnonzero(is_empty), run)
-    )
+    rate = (is_named[~is_empty].sum() + 1) / (np.sum(~is_empty) + 2)
+    # Sorting by the labels makes a run too, but one of all the empty cells.
+    if 0 < len(run) < is_empty.sum() and is_named[run].sum() > LOW_TAG_RATIO * rate * len(run):
+        return True
+    if_labelled = rate * is_empty.sum()
+    limit = np.clip(HIGH_SHARE * is_named.sum(), LOW_TAG_RATIO * if_labelled, HIGH_TAG_RATIO * if_labelled)
+    return bool(is_named[is_empty].sum() > limit + 2 * np.sqrt(limit))  # beyond chance
 
 
 def _improbable_run(is_empty: np.ndarray) -> np.ndarray:

@@ -1,26 +1,27 @@
 """Which files a collection has. Standard library only, as this runs at every start of the workflow."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import Literal
 
 from tagsvm.data.collection.table import find_row, read_rows
 from tagsvm.data.files import GENERATED_MARK
-from tagsvm.data.pictures.listing import holds_pictures, is_hidden, is_picture, is_sidecar, walk_files
+from tagsvm.data.pictures.catalogue import BUILT_IN, model_files
+from tagsvm.data.pictures.listing import (
+    Exclusion,
+    holds_pictures,
+    is_hidden,
+    is_picture,
+    is_sidecar,
+    walk_files,
+)
 from tagsvm.errors import InputError
 
 Kernel = Literal["chi2", "rbf"]
 
-DEFAULT_FEATURES: dict[str, Kernel] = {
-    "colour_histogram": "chi2",
-    "correlogram": "chi2",
-    "edge_histogram": "chi2",
-    "wavelet_texture": "rbf",
-    "colour_moments": "rbf",
-}
-BACKBONE_PREFIX = "hf:"
+DEFAULT_FEATURES: dict[str, Kernel] = {name: feature.kernel for name, feature in BUILT_IN.items()}
 FEATURE_SUFFIXES = (".npz", ".npy", ".csv")
 
 logger = logging.getLogger(__name__)
@@ -89,35 +90,27 @@ def default_features(folder: Path) -> dict[str, Kernel]:
     return dict(DEFAULT_FEATURES) if has_pictures(folder) else {}
 
 
-def tag_files(folder: Path) -> list[Path]:
+def tag_files(folder: Path, exclude: Sequence[str] = ()) -> list[Path]:
     """The files that decide what `read_images` returns."""
     table = images_table(folder)
-    files = [table] if table else _picture_files(folder, with_sidecars=True)
+    files = [table] if table else _picture_files(folder, exclude, with_sidecars=True)
     return [*files, *folder.glob(GENERATED_MARK)]
 
 
-def feature_files(folder: Path, names: Iterable[str]) -> list[Path]:
+def feature_files(folder: Path, names: Iterable[str], exclude: Sequence[str] = ()) -> list[Path]:
     """The files that decide what `load_features` returns."""
     stored, names = stored_features(folder), list(names)
     files = [stored[name] for name in names if name in stored]
     if any(file.suffix.lower() == ".npy" for file in files):
         files += filter(None, [images_table(folder)])
     if computed := [name for name in names if name not in stored]:
-        files += _picture_files(folder, with_sidecars=False)
-    return files + [file for name in computed for file in backbone_files(name)]
+        files += _picture_files(folder, exclude, with_sidecars=False)
+    return files + [file for name in computed for file in model_files(name)]
 
 
-def backbone_files(name: str) -> list[Path]:
-    """The settings and weights of a backbone that is named by its folder; none for other features."""
-    if not name.startswith(BACKBONE_PREFIX):
-        return []
-    model = Path(name.removeprefix(BACKBONE_PREFIX)).expanduser()
-    return sorted(path for path in model.glob("[!.]*") if path.suffix in (".json", ".safetensors"))
-
-
-def _picture_files(folder: Path, with_sidecars: bool) -> list[Path]:
+def _picture_files(folder: Path, exclude: Sequence[str], with_sidecars: bool) -> list[Path]:
     root = picture_root(folder)
     if root is None or root.is_file():
         return [root] if root else []
-    names = (name for name in walk_files(root) if is_picture(name) or (with_sidecars and is_sidecar(name)))
-    return [root / name for name in names]
+    names = walk_files(root, Exclusion(root, exclude).matches)
+    return [root / name for name in names if is_picture(name) or (with_sidecars and is_sidecar(name))]

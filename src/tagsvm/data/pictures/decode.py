@@ -1,22 +1,36 @@
 """From a picture file of any usual kind to upright 8-bit sRGB."""
 
 import io
+import math
 import struct
+import threading
 import warnings
-from contextlib import suppress
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
-import numpy as np
 import pillow_heif
-from PIL import ExifTags, Image, ImageCms, ImageFile, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageCms, ImageFile, PngImagePlugin, TiffImagePlugin, UnidentifiedImageError
 
+from tagsvm.data.pictures.listing import DECODING_MB
+from tagsvm.data.pictures.samples import opaque_bytes, read_tiff, strips
 from tagsvm.errors import InputError
 
 MAX_PIXELS = 120_000_000
 MAX_JPEG_PIXELS = 250_000_000  # more, as a JPEG is decoded at a fraction of its size
-FORMATS = ("JPEG", "PNG", "GIF", "BMP", "TIFF", "WEBP", "AVIF", "HEIF")
+MAX_ASPECT = 64  # a longer picture is reduced below the side that was asked for
+SHARED_BYTES = DECODING_MB * 900_000  # the rest is for strips and results
+JPEGS = ("JPEG", "MPO")
+# The formats, and the bytes that a pixel takes at the decoder's peak.
+PIXEL_BYTES = {
+    **{"JPEG": 4, "PNG": 4, "GIF": 4, "BMP": 4, "PPM": 4, "PSD": 8},
+    **{"TIFF": 4, "HEIF": 8, "AVIF": 14, "WEBP": 16, "JPEG2000": 24},
+}
+RAW_PIXEL_BYTES = 16
+RAW_ORIENTATIONS = {3: 3, 5: 8, 6: 6}  # from LibRaw's numbers to EXIF's
 UPRIGHT = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -34,37 +48,182 @@ REASONS: dict[type, str] = {
     ),
 }
 
+# Photoshop's XMP can be far larger than the text that Pillow allows a PNG.
+PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY
 pillow_heif.register_heif_opener()
 # Pillow's own limit is below what phones take. It warns past this number, and refuses at twice that.
 Image.MAX_IMAGE_PIXELS = MAX_JPEG_PIXELS
-warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # `open_picture` refuses those itself
+warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # `decode` refuses those itself
+warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # of damaged EXIF, in no named file
 
 
 class UnreadablePicture(InputError):
     """A picture that is damaged, of an unknown format or past the limits."""
 
     def __init__(self, path: Path, cause: Exception) -> None:
-        reason = REASONS.get(type(cause)) or str(cause).strip().rstrip(".")
-        super().__init__(f"{path} cannot be read: {reason}.")
+        stated = getattr(cause, "strerror", None) or str(cause).strip().rstrip(".")
+        self.reason = REASONS.get(type(cause), stated)
+        super().__init__(f"{path} cannot be read: {self.reason}.")
+
+
+class _SharedMemory:
+    """Makes threads take turns with large pictures."""
+
+    def __init__(self) -> None:
+        self._free = SHARED_BYTES
+        self._changed = threading.Condition()
+
+    @contextmanager
+    def hold(self, size: int) -> Iterator[None]:
+        if size > SHARED_BYTES:
+            raise ValueError(f"it would take more than {DECODING_MB:,} MB to decode; save a smaller copy")
+        with self._changed:
+            self._changed.wait_for(lambda: self._free >= size)
+            self._free -= size
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._free += size
+                self._changed.notify_all()
+
+
+_memory = _SharedMemory()
 
 
 def open_picture(file: IO[bytes]) -> ImageFile.ImageFile:
     """Read the header only."""
-    picture = Image.open(file, formats=FORMATS)
-    if picture.width * picture.height > (
-        MAX_JPEG_PIXELS if picture.format in ("JPEG", "MPO") else MAX_PIXELS
-    ):
+    return Image.open(file, formats=list(PIXEL_BYTES))
+
+
+def decode(file: IO[bytes], side: int, is_raw: bool = False) -> Image.Image:
+    """The upright sRGB picture, reduced by a whole factor while the shorter side stays at least `side`."""
+    if is_raw:
+        return _decode_raw(file, side)
+    try:
+        return _decode_whole(file, side)
+    except UnidentifiedImageError:
+        file.seek(0)
+        start = file.read(4)
+        if start in TiffImagePlugin.PREFIXES:
+            with ExitStack() as stack:
+                return _reduce(read_tiff(file, lambda pixels, size: _reserve(stack, pixels, size)), side)
+        if start == b"\x89PNG":
+            return _decode_whole(_without_damaged_chunks(file), side)
+        raise
+
+
+def _reserve(stack: ExitStack, pixels: int, size: int, limit: int = MAX_PIXELS) -> None:
+    if pixels > limit:
         raise Image.DecompressionBombError
-    return picture
+    stack.enter_context(_memory.hold(size))
+
+
+def _decode_whole(file: IO[bytes], side: int, orientation: int = 1) -> Image.Image:
+    """`orientation` is for a picture that states none."""
+    file_size = file.seek(0, io.SEEK_END)
+    with ExitStack() as stack:
+        picture = open_picture(file)
+        pixels = picture.width * picture.height
+        picture.draft(None, (side, side))
+        limit = MAX_JPEG_PIXELS if picture.format in JPEGS else MAX_PIXELS
+        _reserve(stack, pixels, _peak_bytes(picture, pixels, file_size), limit)
+        stack.callback(picture.close)  # frees the pixels before the next thread has its turn
+        if picture.format in JPEGS:
+            _load_jpeg(picture, file)
+        picture.load()
+        return _turn(_reduce(picture, side), _orientation(picture) or orientation)
+
+
+def _peak_bytes(picture: Any, pixels: int, file_size: int) -> int:
+    if picture.format in JPEGS:
+        # A progressive JPEG keeps all its coefficients, at two bytes each, however small it is decoded.
+        blocks = [across * down for _, across, down, _ in picture.layer]
+        coefficients = pixels * sum(blocks) // max(blocks) if picture.info.get("progressive") else 0
+        return 2 * coefficients + PIXEL_BYTES["JPEG"] * picture.width * picture.height
+    size = pixels * PIXEL_BYTES[picture.format]
+    if picture.format == "TIFF":
+        size *= 1 if _orientation(picture) in (0, 1) else 2  # Pillow turns it at full size
+        if picture.use_load_libtiff:  # which maps the file, and unpacks one of its strips at a time
+            rows = min(picture.tag_v2.get(ExifTags.Base.RowsPerStrip, picture.height), picture.height)
+            pixel_bits = sum(picture.tag_v2.get(ExifTags.Base.BitsPerSample, [1]))
+            return (
+                size
+                + file_size
+                + (0 if ExifTags.Base.TileWidth in picture.tag_v2 else rows * picture.width * pixel_bits // 8)
+            )
+    return size + (file_size if picture.format in ("WEBP", "AVIF") else 0)
+
+
+def _load_jpeg(picture: Any, file: IO[bytes]) -> None:
+    """Cameras leave out the end marker of some panoramas. One that lacks a tenth of its rows is refused."""
+    markers = [b"\xff\xd9"]
+    picture.load_read = lambda size: file.read(size) or (markers.pop() if markers else b"")
+    picture.load()
+    row = picture.crop((0, picture.height * 9 // 10, picture.width, picture.height * 9 // 10 + 1))
+    if not markers and row.getcolors(maxcolors=1):  # libjpeg fills in plain grey
+        raise OSError("it is cut short")
+
+
+def _without_damaged_chunks(file: IO[bytes]) -> IO[bytes]:
+    """Viewers pass over a PNG's text or profile if its checksum is wrong."""
+    file.seek(0)
+    mended = io.BytesIO()
+    mended.write(file.read(8))
+    while len(head := file.read(8)) == 8:
+        content = file.read(int.from_bytes(head[:4]))
+        checksum = file.read(4)
+        if head[4:5].isupper() or zlib.crc32(head[4:] + content) == int.from_bytes(checksum):
+            mended.write(head + content + checksum)
+    return mended
+
+
+def _decode_raw(file: IO[bytes], side: int) -> Image.Image:
+    """The camera's own preview or, if it has none, the sensor's data at half size."""
+    import rawpy
+
+    file_size = file.seek(0, io.SEEK_END)
+    # Given a path, LibRaw reads only the parts that it needs.
+    source = file.name if isinstance(file, io.BufferedReader) and str(file.name).isprintable() else file
+    preview = None
+    try:
+        file.seek(0)
+        with _memory.hold(file_size), rawpy.imread(source) as raw:
+            pixels = raw.sizes.raw_width * raw.sizes.raw_height
+            orientation = RAW_ORIENTATIONS.get(raw.sizes.flip, 1)
+            with suppress(rawpy.LibRawError):
+                preview = raw.extract_thumb().data
+    except rawpy.LibRawError:
+        return _decode_whole(file, side)  # most RAW files are TIFFs that begin with a preview
+    if isinstance(preview, bytes):
+        with suppress(OSError):
+            return _decode_whole(io.BytesIO(preview), side, orientation)
+    elif preview is not None:
+        return _turn(_reduce(Image.fromarray(preview.squeeze()), side), orientation)
+    file.seek(0)
+    with _memory.hold(file_size + pixels * RAW_PIXEL_BYTES), rawpy.imread(source) as raw:
+        return _reduce(Image.fromarray(raw.postprocess(half_size=True, use_camera_wb=True).squeeze()), side)
 
 
 def to_upright_rgb(picture: Image.Image, side: int) -> Image.Image:
-    """Decode, reducing by a whole factor while the shorter side stays at least `side`."""
-    picture.draft(None, (side, side))
-    picture.load()
-    orientation, profile = _orientation(picture), picture.info.get("icc_profile")
-    picture = _to_opaque_bytes(picture)
-    picture = _to_srgb(picture.reduce(max(1, min(picture.size) // side)), profile)
+    return _turn(_reduce(picture, side), _orientation(picture))
+
+
+def _reduce(picture: Image.Image, side: int) -> Image.Image:
+    """In sRGB. It goes strip by strip, so that no second copy of the pixels is held."""
+    longest = math.sqrt(picture.width * picture.height / MAX_ASPECT)
+    factor = max(1, min(picture.size) // side, int(longest / side))
+    to_bytes = opaque_bytes(picture)
+    if picture.mode in ("RGB", "L") and not picture.has_transparency_data:
+        return _to_srgb(picture.reduce(factor), picture.info.get("icc_profile"))
+    parts = {top: to_bytes(strip).reduce(factor) for top, strip in strips(picture, factor)}
+    small = Image.new(parts[0].mode, (parts[0].width, math.ceil(picture.height / factor)))
+    for top, part in parts.items():
+        small.paste(part, (0, top // factor))
+    return _to_srgb(small, picture.info.get("icc_profile"))
+
+
+def _turn(picture: Image.Image, orientation: int) -> Image.Image:
     return picture.transpose(UPRIGHT[orientation]) if orientation in UPRIGHT else picture
 
 
@@ -78,25 +237,10 @@ def to_jpeg(picture: Image.Image, size: int) -> bytes:
 
 
 def _orientation(picture: Image.Image) -> int:
-    """Damaged EXIF data is no reason to skip a picture."""
+    """0 if it is not stated. Damaged EXIF data is no reason to skip a picture."""
     with suppress(SyntaxError, ValueError, struct.error):
-        return picture.getexif().get(ExifTags.Base.Orientation, 1)
-    return 1
-
-
-def _to_opaque_bytes(picture: Image.Image) -> Image.Image:
-    """Eight bits a channel, on white where transparent."""
-    # Pillow's conversion would clip deep grey pictures instead of scaling them.
-    if picture.mode.startswith("I"):
-        return Image.fromarray((np.asarray(picture).clip(0, 65535) >> 8).astype(np.uint8))
-    if picture.mode == "F":
-        levels = np.nan_to_num(np.asarray(picture), posinf=0).clip(0)
-        return Image.fromarray((levels * (255 / max(1, levels.max()))).round().astype(np.uint8))
-    if picture.has_transparency_data:
-        layer, white = picture.convert("RGBA"), Image.new("RGB", picture.size, "white")
-        white.paste(layer, mask=layer)
-        return white
-    return picture if picture.mode in ("RGB", "L", "CMYK") else picture.convert("RGB")
+        return picture.getexif().get(ExifTags.Base.Orientation, 0)
+    return 0
 
 
 def _to_srgb(picture: Image.Image, profile: bytes | None) -> Image.Image:

@@ -1,84 +1,77 @@
-"""The keywords that photo managers write: XMP, embedded or in a sidecar, and IPTC."""
+"""A photo's keywords, from its sidecars or else from its picture files."""
 
-import logging
-import re
-import unicodedata
-import zipfile
-import zlib
-from collections import defaultdict
-from collections.abc import Iterator
-from xml.etree import ElementTree
+from typing import NamedTuple
 
-from PIL import ImageFile, IptcImagePlugin
-
-from tagsvm.data.pictures.decode import UnreadablePicture
-from tagsvm.data.pictures.listing import SIDECAR_SUFFIX, is_sidecar
-from tagsvm.data.pictures.source import Pictures
-
-SUBJECT = "{http://purl.org/dc/elements/1.1/}subject"
-IPTC_KEYWORDS = (2, 25)
-
-logger = logging.getLogger(__name__)
+from tagsvm.data.pictures.fields import (
+    COPIED,
+    SUGGESTED,
+    WINDOWS_FIELDS,
+    Fields,
+    Keyword,
+    levels,
+    parse,
+    parse_all,
+    stated_keywords,
+)
+from tagsvm.data.pictures.metadata import read_blocks
+from tagsvm.data.pictures.photos import Pictures
+from tagsvm.data.pictures.xmp import DamagedXmp, Packet, decode_text
 
 
-def read_keywords(pictures: Pictures) -> Iterator[list[str]]:
-    """The keywords of each of `pictures.ids`. One of several words stays whole."""
-    sidecars = defaultdict(list)
-    for name in filter(is_sidecar, pictures.names):
-        sidecars[name[: -len(SIDECAR_SUFFIX)]].append(name)
-    for name in pictures.picture_names:
-        keywords = _embedded_keywords(pictures, name)
-        # darktable and digiKam write photo.jpg.xmp; Lightroom writes photo.xmp.
-        for sidecar in sidecars.get(name, []) + sidecars.get(name.rpartition(".")[0], []):
-            keywords += _sidecar_keywords(pictures, sidecar)
-        parts = (part for keyword in keywords for part in re.split("[,;|\0]", keyword))
-        yield [" ".join(unicodedata.normalize("NFC", part).split()) for part in parts]
+class PhotoKeywords(NamedTuple):
+    own: list[Keyword]
+    suggested: list[Keyword]  # written by tagsvm
 
 
-def _embedded_keywords(pictures: Pictures, name: str) -> list[str]:
-    keywords: list[str] = []
-    try:
-        with pictures.opened(name) as picture:
-            keywords += _iptc_keywords(picture)
-            keywords += _xmp_keywords(_xmp_packet(picture))
-    except UnreadablePicture as error:
-        logger.warning("%s Its keywords are left out.", error)
-    return keywords
+def read_keywords(pictures: Pictures, name: str) -> PhotoKeywords:
+    """The keywords of one of `pictures.picture_names`. What cannot be read goes to `pictures.skipped`."""
+    packets: list[Fields] = []
+    keywords: list[Keyword] = []
+    for file in pictures.files_of(name):
+        sidecars = [_sidecar_fields(pictures, sidecar) for sidecar in pictures.sidecars_of(file)]
+        packets += sidecars
+        stated = [found for found in map(stated_keywords, sidecars) if found is not None]
+        if stated:
+            keywords += [keyword for found in stated for keyword in found]
+        else:
+            embedded, its_packets = _read_embedded(pictures, file)
+            keywords += embedded
+            packets += its_packets
+    suggested = parse_all(item for fields in packets for item in fields.get(SUGGESTED, []))
+    if suggested:
+        # Photo managers copy our keywords into other fields and files, and add their parents as keywords.
+        ours = levels(suggested) - levels(
+            parse_all(item for fields in packets for item in fields.get(COPIED, []))
+        )
+        keywords = [keyword for keyword in keywords if keyword[-1].casefold() not in ours]
+    return PhotoKeywords(list(dict.fromkeys(keywords)), list(dict.fromkeys(suggested)))
 
 
-def _sidecar_keywords(pictures: Pictures, name: str) -> list[str]:
+def _sidecar_fields(pictures: Pictures, name: str) -> Fields:
     try:
         with pictures.open_file(name) as file:
-            return _xmp_keywords(file.read())
-    except (OSError, ValueError, zipfile.BadZipFile, zlib.error) as error:
-        logger.warning("%s cannot be read: %s. Its keywords are left out.", pictures.root / name, error)
-        return []
+            return Packet(file.read()).fields()
+    except Exception as error:  # archives report damage with errors of nearly every type
+        pictures.report_unreadable(name, error)
+        return {}
 
 
-def _xmp_packet(picture: ImageFile.ImageFile) -> bytes:
-    if picture.format == "PNG" and "xmp" not in picture.info:
-        picture.load()  # a PNG's text may follow its pixels
-    return picture.info.get("xmp") or b""
-
-
-def _xmp_keywords(packet: bytes) -> list[str]:
-    if not (packet := packet.strip(b"\0 \r\n\t")):
-        return []
+def _read_embedded(pictures: Pictures, name: str) -> tuple[list[Keyword], list[Fields]]:
+    """The keywords within a picture file, and the fields of its XMP packets."""
     try:
-        root = ElementTree.fromstring(packet)
-    except ElementTree.ParseError as error:
-        raise ValueError(f"its XMP is damaged ({error})") from error
-    return [text for subject in root.iter(SUBJECT) for text in subject.itertext() if text.strip()]
-
-
-def _iptc_keywords(picture: ImageFile.ImageFile) -> list[str]:
-    entries = (IptcImagePlugin.getiptcinfo(picture) or {}).get(IPTC_KEYWORDS) or []
-    return [_iptc_text(entry) for entry in ([entries] if isinstance(entries, bytes) else entries) if entry]
-
-
-def _iptc_text(entry: bytes) -> str:
-    """IPTC's mark of the encoding is often missing: programs write UTF-8 or, if older, Windows-1252."""
-    try:
-        return entry.decode()
-    except UnicodeDecodeError:
-        return entry.decode("cp1252", "replace")
+        with pictures.open_file(name) as file:
+            blocks = read_blocks(file, name)
+    except Exception as error:
+        pictures.report_unreadable(name, error)
+        return [], []
+    packets = []
+    for content in blocks.xmp:
+        try:
+            packets.append(Packet(content).fields())
+        except DamagedXmp as error:
+            pictures.report_unreadable(name, error)
+    keywords = [keyword for fields in packets for keyword in stated_keywords(fields) or []]
+    nested = {item for fields in packets for field in WINDOWS_FIELDS for item in fields.get(field, [])}
+    texts = [decode_text(entry.strip(b"\0"))[0] for entry in blocks.iptc]
+    texts += blocks.windows.decode("utf-16-le", "ignore").rstrip("\0").split(";")
+    return keywords + [keyword for text in texts if text not in nested for keyword in parse(text)], packets
