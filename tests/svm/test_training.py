@@ -8,7 +8,7 @@ from scipy.optimize import linprog
 
 from benchmarks.accuracy import exact_kernel, gaps, generated_cases, libsvm, objective, real_cases
 from tagsvm.errors import InputError
-from tagsvm.method.svm import interior, linear, smo
+from tagsvm.method.svm import interior, linear, smo, smoothing
 from tagsvm.method.svm.kernels import Kernel, pool_kernel
 from tagsvm.method.svm.memory import MAX_KERNEL_SAMPLES, training_bytes
 from tagsvm.method.svm.scoring import score
@@ -46,7 +46,7 @@ def hard_case(name):
     elif name == "badly scaled":
         x *= np.logspace(-4, 2, 8)[[5, 0, 1, 2, 3, 4, 6, 7]]
     elif name == "far from the origin":
-        x += 1e4
+        x -= 1e4
     elif name == "outliers":
         x[::20, 2] = 17
     return x, positive, cost
@@ -57,11 +57,13 @@ def fit(kind, x, positive, cost):
     return train(x, positive, cost[None], kernel)[0], kernel
 
 
-@pytest.fixture(params=["linear", "linear, interior point", "rbf", "chi2"])
+@pytest.fixture(params=["linear", "linear, smoothing", "linear, interior point", "rbf", "chi2"])
 def kind(request, monkeypatch):
     """Each solver."""
-    if "interior" in request.param:
+    if "," in request.param:
         monkeypatch.setattr(linear, "SMALL_SET", 0)
+    if "interior" in request.param:
+        monkeypatch.setattr(smoothing, "MAX_STEPS", 0)
     return request.param.split(",")[0]
 
 
@@ -128,11 +130,24 @@ def test_real_features_match_libsvm(kind, real_data):
         assert_close_to_libsvm(case, kind)
 
 
-def test_samples_set_aside_too_soon_come_back(monkeypatch):
-    x, positive, cost = noisy(1500)
-    expected, _ = fit("linear", x, positive, cost)
-    monkeypatch.setattr(interior, "SAFETY", 0.01)
-    assert fit("linear", x, positive, cost)[0].weights == pytest.approx(expected.weights, abs=1e-5)
+@pytest.mark.parametrize("seed", range(6))
+def test_smoothing_alone_finds_the_interior_points_model(seed, monkeypatch):
+    x, positive, cost = noisy(1500, 7 + 13 * seed, noise=0.2 + seed / 5, seed=seed)
+    with monkeypatch.context() as patch:
+        patch.setattr(smoothing, "MAX_STEPS", 0)
+        expected, _ = fit("linear", x, positive, cost)
+    monkeypatch.setattr(interior, "MAX_STEPS", 0)
+    model, _ = fit("linear", x, positive, cost)
+    assert model.converged
+    assert [*model.weights, model.bias] == pytest.approx([*expected.weights, expected.bias], abs=1e-4)
+
+
+def test_a_range_of_optimal_biases_gives_its_middle(monkeypatch):
+    # Every α is at its bound, so w = 0.1, and any bias from -0.7 to 0.5 is optimal.
+    monkeypatch.setattr(linear, "SMALL_SET", 0)
+    x = np.array([[-3.0], [-1], [1], [5]])
+    model, _ = fit("linear", x, x[:, 0] > 0, np.full(4, 0.01))
+    assert (model.weights[0], model.bias) == pytest.approx((0.1, -0.1))
 
 
 def zero_is_optimal(x, positive, cost):
@@ -192,6 +207,7 @@ def test_constant_models(kind, case):
 
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_solver_that_runs_out_of_steps_says_so(kind, monkeypatch):
+    monkeypatch.setattr(smoothing, "MAX_STEPS", 3)
     monkeypatch.setattr(interior, "MAX_STEPS", 3)
     monkeypatch.setattr(smo, "MAX_ROUNDS", 1)
     assert not fit(kind, *noisy(600))[0].converged

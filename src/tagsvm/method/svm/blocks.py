@@ -32,6 +32,11 @@ RANGE = 1e9
 HEAVY_ROW = 48.0
 
 
+def as_floats(x: np.ndarray) -> np.ndarray:
+    """Features in one of the two forms that the loops are compiled for, copied only if need be."""
+    return np.require(x, np.float32 if x.dtype == np.float32 else np.float64, "CWE")
+
+
 def scaled_rows(x: np.ndarray, gamma: float, chi2: bool) -> np.ndarray:
     """Shifted features (n, d) as float32 rows. A χ² row holds reciprocals, padding, and last its sum."""
     scale = gamma / math.log(2)

@@ -1,128 +1,89 @@
-"""An interior-point method for the linear SVM that sets settled samples aside.
+"""Mehrotra's interior-point method for the linear SVM: slower than `smoothing`, but hard to upset.
 
-The best constant model has bias ±1, on the side of the class that costs more. The solver's bias counts from
-there, so that a w near 0 keeps its digits: the heavy class's margin target is 0, and the light class's 2.
-
-w = 0 is optimal exactly when some α, at its full cost on the light class, has Σ αz = 0. The solver reports a
-constant only with such an α in hand, tested column by column, so the features' scales do not enter. It
-reports convergence to any other w only if that beats the constant by far more than the duality gap.
+See `hinge` for the names. The four rows of `state` stay positive: α; its room, cost - α; and how far the
+sample is over and under the margin. At the optimum α·over = room·under = 0, over - under = margin, and
+(w, 0) = Σ αz.
 """
-
-from dataclasses import dataclass
 
 import numpy as np
 
-from tagsvm.method.svm.newton import ALPHA, ROOM, hessian_factor, take_step
+from tagsvm.method.svm.hinge import TOLERANCE, Hinge
+from tagsvm.method.svm.normal import NormalEquations
 
-TOLERANCE = 1e-9  # of the duality gap, relative to the objective and to its gain over the constant
-ACCEPTABLE = 1e-5  # the same, where rounding stops the solver short
-CONSTANT = 1e-7  # w = 0 is optimal if it is so for features that differ by float32's rounding
+ACCEPTABLE = 1e-5  # in place of TOLERANCE, where rounding stops the solver short
 MAX_STEPS = 200
-SAFETY = 3.0  # a sample is settled if its margin exceeds so many times the last change of the margins
+TO_BOUNDARY = 0.995
 
 
-@dataclass
-class _Iterate:
-    """The samples still in play, and the solver's place. See `newton` for the names."""
+def _step(
+    equations: NormalEquations, v: np.ndarray, margin: np.ndarray, state: np.ndarray
+) -> tuple[np.ndarray, np.ndarray] | None:
+    """The next v and state, after a predictor and a corrector. None if the precision does not reach."""
+    z = equations.z
+    alpha, room, over, under = state
+    weight = 1 / (over / alpha + under / room)
+    equations.clear()
+    equations.add(weight)
+    ridge = np.append(np.ones(len(v) - 1), 0)
+    if not any(
+        equations.factorise(ridge + jitter * equations.diagonal()) for jitter in (1e-15, 1e-13, 1e-11)
+    ):
+        return None
 
-    z: np.ndarray
-    cost: np.ndarray
-    target: np.ndarray
-    fixed: np.ndarray
-    v: np.ndarray
-    margin: np.ndarray
-    state: np.ndarray
+    def towards(
+        aim_over: np.ndarray | float, aim_under: np.ndarray | float
+    ) -> tuple[np.ndarray, np.ndarray, float]:
+        """The changes of v and the state that aim at these α·over and room·under, and how far to go."""
+        d_alpha = weight * (aim_over / alpha - aim_under / room - margin)
+        dv = equations.solve((alpha + d_alpha) @ z - ridge * v)
+        d_alpha -= weight * (z @ dv)
+        d_over = (aim_over - over * d_alpha) / alpha - over
+        d_under = (aim_under + under * d_alpha) / room - under
+        change = np.array([d_alpha, -d_alpha, d_over, d_under])
+        return dv, change, TO_BOUNDARY / max(TO_BOUNDARY, -(change / state).min())
 
-    def unsettled(self, change: np.ndarray, safety: float) -> np.ndarray | None:
-        """A mask of the samples that may yet reach the margin, if it pays to go on with those alone."""
-        if len(self.z) < 4 * len(self.v) + 200:
-            return None
-        change = np.abs(change)
-        keep = np.abs(self.margin) < safety * (change + change.mean())
-        keep |= np.where(self.margin > 0, self.state[ALPHA], self.state[ROOM]) > 0.2 * self.cost
-        if np.count_nonzero(keep) > 0.7 * len(keep):
-            return None
-        # The kept samples must still be able to bring Σ αy to 0.
-        signed_cost = self.cost * self.z[:, -1]
-        needed, kept = -self.fixed[-1] - signed_cost[~keep & (self.margin < 0)].sum(), signed_cost[keep]
-        return keep if kept[kept < 0].sum() < needed < kept[kept > 0].sum() else None
-
-    def narrowed(self, keep: np.ndarray) -> "_Iterate":
-        """A copy with the other samples' α fixed at a bound."""
-        fixed = self.fixed + np.where(~keep & (self.margin < 0), self.cost, 0) @ self.z
-        rows = np.flatnonzero(keep)
-        z, state = self.z.take(rows, axis=0), self.state.take(rows, axis=1)
-        return _Iterate(z, self.cost[rows], self.target[rows], fixed, self.v.copy(), self.margin[rows], state)
-
-
-class _Descent:
-    """One attempt. A quick one uses float32 Hessians, split steps and narrowing; a careful one does not."""
-
-    def __init__(self, constant_loss: float, column_sizes: np.ndarray, quick: bool) -> None:
-        self.constant_loss, self.column_sizes, self.quick = constant_loss, column_sizes, quick
-        self.steps_left = MAX_STEPS
-
-    def relative_gap(self, at: _Iterate) -> float:
-        """How far the objective is from its optimum. It is 0, and `at.v` is set to 0, if w = 0 is proved."""
-        w, under = at.v[:-1], np.maximum(-at.margin, 0)
-        gap = at.state[ALPHA] @ (at.margin + under) + at.state[ROOM] @ under
-        if not gap < 1e-3 * self.constant_loss:
-            return np.inf
-        scores = at.z @ at.v
-        at.margin = scores - at.target
-        gain = at.cost @ np.minimum(scores, at.target) + at.fixed @ at.v - w @ w / 2
-        if gain <= TOLERANCE * self.constant_loss:
-            balance = np.where(at.target > 0, at.cost, at.state[ALPHA]) @ at.z + at.fixed
-            # Where α is unique, as for a positive with a negative twin, rounding stops short of CONSTANT.
-            if (np.abs(balance) <= (CONSTANT if self.quick else ACCEPTABLE) * self.column_sizes).all():
-                at.v[:] = 0
-                return 0
-        scale = min(gain, max(self.constant_loss - gain, w @ w / 2))
-        if not gap < ACCEPTABLE * scale:
-            return np.inf
-        residual = np.append(w, 0) - at.state[ALPHA] @ at.z - at.fixed
-        return (gap + np.abs(residual) @ np.abs(at.v)) / scale
-
-    def descend(self, at: _Iterate, single: bool) -> tuple[np.ndarray, bool]:
-        """The best v, and whether it is the optimum."""
-        best_v, best_gap, safety, stalls = at.v, np.inf, SAFETY, 0
-        while self.steps_left and stalls < 3:
-            self.steps_left -= 1
-            factor = hessian_factor(at.z, at.state, single)
-            if factor is None and single:
-                single = False
-                continue
-            if factor is None:
-                break
-            work = np.zeros((6, len(at.z)))
-            take_step(at.z, factor, at.fixed, at.v, at.margin, at.state, at.v.copy(), work, self.quick)
-            if (gap := self.relative_gap(at)) < best_gap:
-                best_v, best_gap, stalls = at.v.copy(), gap, 0
-            elif best_gap < np.inf:
-                stalls += 1
-            if gap <= TOLERANCE:
-                break
-            if self.quick and (keep := at.unsettled(work[0], safety)) is not None:
-                v, converged = self.descend(at.narrowed(keep), single)
-                if converged and ((at.z @ v - at.target) * at.margin >= 0)[~keep].all():
-                    return v, True
-                # Some sample was not settled after all: go on from here, more warily.
-                safety *= 3
-        return best_v, bool(best_gap <= (100 * TOLERANCE if self.quick else ACCEPTABLE))
+    _, change, length = towards(0, 0)
+    before, after = (np.vdot(at[:2], at[2:]) for at in (state, state + length * change))
+    aim = after * (after / before) ** 2 / (2 * len(z))
+    dv, change, length = towards(*(aim - change[:2] * change[2:]))
+    return v + length * dv, state + length * change
 
 
-def solve_interior(z: np.ndarray, cost: np.ndarray, column_sizes: np.ndarray) -> tuple[np.ndarray, bool]:
-    """v = (w, b) for rows z = y·(x, 1) and positive costs, and whether it is the optimum.
+def _relative_gap(problem: Hinge, v: np.ndarray, scores: np.ndarray, state: np.ndarray) -> float | None:
+    """How far the objective is from its optimum, or None if w = 0 is proved."""
+    alpha, room = state[:2]
+    margin = scores - problem.target
+    gap = alpha @ np.maximum(margin, 0) + room @ np.maximum(-margin, 0)
+    if not gap < 1e-3 * problem.constant_loss:
+        return np.inf
+    gain = problem.gain(v, scores)
+    if problem.is_constant(alpha, gain, ACCEPTABLE):
+        return None
+    scale = problem.gap_scale(v, gain)
+    if not gap < ACCEPTABLE * scale:
+        return np.inf
+    residual = np.append(v[:-1], 0) - alpha @ problem.z
+    return (gap + np.abs(residual) @ np.abs(v)) / scale
 
-    `column_sizes` is the size of the terms of Σ αz, against which that sum counts as 0.
-    """
-    heavy = 1.0 if cost @ z[:, -1] > 0 else -1.0
-    target, zeros = 1 - heavy * z[:, -1], np.zeros(z.shape[1])
-    for quick in True, False:
-        state = np.array([cost / 2, cost / 2, np.ones(len(z)), np.ones(len(z))])
-        start = _Iterate(z, cost, target, zeros, zeros.copy(), -target, state)
-        v, converged = _Descent(cost @ target, column_sizes, quick).descend(start, single=quick)
-        if converged:
+
+def solve_interior(problem: Hinge) -> tuple[np.ndarray, bool]:
+    """The best v for costs that are all positive, and whether it is the optimum."""
+    z, cost = problem.z, problem.cost
+    equations = NormalEquations(z)
+    v, scores = np.zeros(z.shape[1]), np.zeros(len(z))
+    state = np.array([cost / 2, cost / 2, np.ones(len(z)), np.ones(len(z))])
+    best_v, best_gap, stalls = v, np.inf, 0
+    for _ in range(MAX_STEPS):
+        if (moved := _step(equations, v, scores - problem.target, state)) is None:
             break
-    v[-1] += heavy
-    return v, converged
+        v, state = moved
+        scores = z @ v
+        if (gap := _relative_gap(problem, v, scores, state)) is None:
+            return np.zeros_like(v), True
+        if gap <= best_gap:
+            best_v, best_gap, stalls = v, gap, 0
+        else:
+            stalls += 1
+        if gap <= TOLERANCE or stalls == 3:
+            break
+    return best_v, bool(best_gap <= ACCEPTABLE)

@@ -19,7 +19,9 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 
 # Four accumulators and their operands must fit the register file. Numba keys its cache by the same features.
 _FEATURES = vars(config)["CPU_FEATURES"]
-LANES = 64 if "+avx512f" in (get_host_cpu_features() if _FEATURES is None else _FEATURES) else 16
+_AVX512 = "+avx512f" in (get_host_cpu_features() if _FEATURES is None else _FEATURES)
+LANES = 64 if _AVX512 else 16
+SHORT_BYTES = 128 if _AVX512 else 64  # two registers, for matrices too small to cut into `LANES`
 SQUARE = 16  # the side of the blocks that `transpose_square` moves
 _INT = ir.IntType(32)
 # Callers leave out an intrinsic's first parameter, which Numba's annotations do not say.
@@ -42,15 +44,18 @@ def aligned(shape: tuple[int, ...], dtype: type = np.float32) -> np.ndarray:
 class Lanes(types.Type):
     """The Numba type. It supports + - * / with its like and with a scalar."""
 
-    def __init__(self, dtype: types.Float) -> None:
+    def __init__(self, dtype: types.Float, count: int = LANES) -> None:
         self.dtype = dtype
-        super().__init__(f"Lanes({dtype})")
+        self.count = count
+        super().__init__(f"Lanes({dtype}, {count})")
 
 
 @register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, kind: Lanes) -> None:
-        super().__init__(manager, kind, ir.VectorType(manager.lookup(kind.dtype).get_value_type(), LANES))
+        super().__init__(
+            manager, kind, ir.VectorType(manager.lookup(kind.dtype).get_value_type(), kind.count)
+        )
 
 
 def _shuffle(builder: Any, a: Any, b: Any, order: list[int]) -> Any:
@@ -64,7 +69,7 @@ def _operands(context: Any, builder: Any, kind: Lanes, given: Any, values: Any) 
         if not isinstance(source, Lanes):
             empty = ir.Constant(context.get_value_type(kind), ir.Undefined)
             first = builder.insert_element(empty, context.cast(builder, value, source, kind.dtype), _INT(0))
-            value = _shuffle(builder, first, empty, [0] * LANES)
+            value = _shuffle(builder, first, empty, [0] * kind.count)
         vectors.append(value)
     return vectors
 
@@ -99,7 +104,7 @@ _define_operator(operator.mul, "fmul")
 _define_operator(operator.truediv, "fdiv")
 
 
-def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any, count: int = LANES) -> Any:
+def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any, count: int) -> Any:
     """The pointer to `count` elements of an array, and their vector type."""
     vector = ir.VectorType(context.get_value_type(kind.dtype), count)
     element = builder.gep(context.make_array(kind)(context, builder, array).data, [offset])
@@ -107,7 +112,7 @@ def _address(context: Any, builder: Any, kind: Any, array: Any, offset: Any, cou
 
 
 def _fma(builder: Any, a: Any, b: Any, c: Any) -> Any:
-    name = f"llvm.fmuladd.v{LANES}{a.type.element.intrinsic_name}"
+    name = f"llvm.fmuladd.v{a.type.count}{a.type.element.intrinsic_name}"
     function = cgutils.get_or_insert_function(builder.module, ir.FunctionType(a.type, [a.type] * 3), name)
     return builder.call(function, [a, b, c])
 
@@ -116,24 +121,35 @@ def _where_greater(builder: Any, a: Any, b: Any, then: Any, otherwise: Any) -> A
     return builder.select(builder.fcmp_ordered(">", a, b), then, otherwise)
 
 
+def _load(array: Any, count: int) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, array, values[0], values[1], count), align=4)
+
+    return Lanes(array.dtype, count)(array, types.intp), generate
+
+
 @intrinsic
 def load(typing: Any, array: Any, offset: Any) -> Any:
     """The `LANES` elements from `offset` on."""
+    return _load(array, LANES)
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, array, *values), align=4)
 
-    return Lanes(array.dtype)(array, types.intp), generate
+@intrinsic
+def load_short(typing: Any, array: Any, offset: Any) -> Any:
+    """The `SHORT_BYTES` from element `offset` on."""
+    return _load(array, SHORT_BYTES * 8 // array.dtype.bitwidth)
 
 
 @intrinsic
 def store(typing: Any, array: Any, offset: Any, vector: Any) -> Any:
-    """Write the `LANES` elements from `offset` on."""
+    """Write the vector from `offset` on."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[2], _address(context, builder, array, *values[:2]), align=4)
+        builder.store(
+            values[2], _address(context, builder, array, values[0], values[1], vector.count), align=4
+        )
 
-    return types.void(array, types.intp, Lanes(array.dtype)), generate
+    return types.void(array, types.intp, Lanes(array.dtype, vector.count)), generate
 
 
 @intrinsic
@@ -171,7 +187,7 @@ def widen(typing: Any, vector: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.fpext(values[0], context.get_value_type(signature.return_type))
 
-    return Lanes(types.float64)(vector), generate
+    return Lanes(types.float64, vector.count)(vector), generate
 
 
 @intrinsic

@@ -1,8 +1,8 @@
 """Equation 1 with the linear kernel.
 
-On a small set, a few thousand pair steps cost less than a dozen factorisations, so they are tried first.
+On a small set, a few thousand pair steps cost less than twenty factorisations, so they are tried first.
 Their float32 Gram matrix only proposes steps: the result counts if its float64 duality gap proves it optimal.
-All else, and every w near 0, goes to the interior-point method.
+All else goes to Newton's method on a rounded hinge and, where that fails, to an interior-point method.
 """
 
 from functools import cached_property
@@ -10,9 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsvm.method.svm.blocks import square_matrix
+from tagsvm.method.svm.blocks import as_floats, square_matrix
+from tagsvm.method.svm.compiling import compiled
+from tagsvm.method.svm.hinge import Hinge
 from tagsvm.method.svm.interior import solve_interior
 from tagsvm.method.svm.smo import improve_pairs
+from tagsvm.method.svm.smoothing import solve_smoothed
 
 SMALL_SET = 500
 STEPS_PER_SAMPLE = 40
@@ -51,42 +54,51 @@ def _try_pair_steps(x: np.ndarray, sign: np.ndarray, cost: np.ndarray) -> tuple[
     return None
 
 
+@compiled
+def _fill_rows(
+    x: np.ndarray, centre: np.ndarray, sign: np.ndarray, z: np.ndarray, z_single: np.ndarray
+) -> None:
+    for i in range(len(x)):
+        y = sign[i]
+        for k in range(x.shape[1]):
+            z[i, k] = z_single[i, k] = y * (x[i, k] - centre[k])
+        z[i, -1] = z_single[i, -1] = y
+
+
 class LinearProblem:
-    """Float64 features (n, d) and labels `sign` (n,) of ±1, to be solved for several sets of costs."""
+    """Features (n, d) and labels `sign` (n,) of ±1, to be solved for several sets of costs."""
 
     def __init__(self, x: np.ndarray, sign: np.ndarray) -> None:
-        self.sign, self.centre = sign, x.mean(axis=0)
-        self.x = x - self.centre
+        self.x = as_floats(x)
+        self.sign = sign
+        self.centre = self.x.mean(axis=0, dtype=np.float64)
 
     @cached_property
     def _design(self) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:
-        """The rows y·(x, 1), their absolute values, and the basis of their x if that is not the features'."""
-        x, basis = self.x, None
+        """The rows y·(x, 1) in float64 and float32, and the basis of their x if that is not the features'."""
+        x, centre, basis = self.x, self.centre, None
         if x.shape[1] > len(x):
             # w lies in the span of the samples, which has the fewer dimensions.
-            basis, triangle = np.linalg.qr(x.T)
-            x = triangle.T
+            basis, triangle = np.linalg.qr((x - centre).T)
+            x, centre = as_floats(triangle.T), np.zeros(len(x))
         z = np.empty((len(x), x.shape[1] + 1))
-        np.multiply(x, self.sign[:, None], out=z[:, :-1])
-        z[:, -1] = self.sign
-        return z, np.abs(z), basis
+        z_single = np.empty_like(z, np.float32)
+        _fill_rows(x, centre, self.sign, z, z_single)
+        return z, z_single, basis
 
     # An attempt that overflows fails its own test of convergence.
     @np.errstate(all="ignore")
     def solve(self, cost: np.ndarray) -> LinearSolution:
         """Solve for costs (n,), some positive in each class."""
-        if len(cost) <= SMALL_SET and (found := _try_pair_steps(self.x, self.sign, cost)):
+        if len(cost) <= SMALL_SET and (found := _try_pair_steps(self.x - self.centre, self.sign, cost)):
             return LinearSolution(found[0], found[1] - self.centre @ found[0], True)
-        z, sizes, basis = self._design
-        totals = np.where(self.sign > 0, cost[self.sign > 0].sum(), cost[self.sign < 0].sum())
-        column_sizes = (cost * (totals.min() / totals)) @ sizes
-        if basis is not None:
-            # The rotation spreads its rounding over all columns.
-            column_sizes[:-1] += 1e-6 * column_sizes[:-1].max()
-        if not cost.all():
-            z, cost = z[cost > 0], cost[cost > 0]
-        v, converged = solve_interior(z, cost, column_sizes)
+        z, z_single, basis = self._design
+        problem = Hinge(z, cost, basis is not None)
+        v, converged = solve_smoothed(problem, z_single), True
+        if v is None:
+            v, converged = solve_interior(Hinge(z[cost > 0], cost[cost > 0], basis is not None))
+        bias = v[-1] + problem.constant_bias
         if not v[:-1].any() or not np.isfinite(v).all():
-            return LinearSolution(None, v[-1], converged)
+            return LinearSolution(None, bias, converged)
         w = v[:-1] if basis is None else basis @ v[:-1]
-        return LinearSolution(w, v[-1] - self.centre @ w, converged)
+        return LinearSolution(w, bias - self.centre @ w, converged)

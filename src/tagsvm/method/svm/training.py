@@ -67,7 +67,7 @@ def train(
 
     with serial_blas():
         if solvable.any() and linear:
-            problem = LinearProblem(kernel.shifted(x), sign)
+            problem = LinearProblem(x if kernel.shift is None else kernel.shifted(x), sign)
         elif solvable.any():
             gram = gram_matrix(kernel.prepare(x), kernel.kind == "chi2", costs.max() > HIGH_COST, threads)
         return run_all(fit, range(len(costs)), threads)
