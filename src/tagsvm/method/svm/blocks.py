@@ -5,12 +5,15 @@ Both are scaled so that the kernel is 2^-distance.
 """
 
 import math
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
 from tagsvm.method.svm.compiling import compiled, inlined
 from tagsvm.method.svm.lanes import (
     LANES,
+    LINE,
     SQUARE,
     aligned,
     exp2,
@@ -18,6 +21,7 @@ from tagsvm.method.svm.lanes import (
     item,
     keep_rolled,
     load,
+    prefetch,
     round_up,
     spread,
     store,
@@ -30,6 +34,8 @@ GROUP = 4  # rows that are computed together, and χ² terms that share a divisi
 RANGE = 1e9
 # The quick χ² form subtracts sums as large as a row's own. Past this sum, it would lose too many digits.
 HEAVY_ROW = 48.0
+MAX_SPARE_BYTES = 600_000_000  # enough for the paper's largest training sets, of 12,000 samples
+_spare_memory: list[np.ndarray] = []
 
 
 def as_floats(x: np.ndarray) -> np.ndarray:
@@ -62,15 +68,31 @@ def as_tiles(rows: np.ndarray) -> np.ndarray:
     return tiles
 
 
+@inlined
+def _prefetch_lanes(array: np.ndarray, at: int) -> None:
+    for line in range(0, LANES, LINE):
+        prefetch(array, at + line)
+
+
+@inlined
+def _exponentiate(out: np.ndarray, start: int, stride: int, count: int) -> None:
+    """In a loop of its own, the rows' long chains of operations overlap."""
+    for at in range(start, start + count * stride, stride):
+        store(out, at, exp2(load(out, at)))
+
+
 @compiled
 def rbf_block(rows: np.ndarray, tile: np.ndarray, out: np.ndarray, start: int, stride: int) -> None:
     """Write row i's values against the tile at offset `start + i * stride`. Rows come in whole groups."""
     width = rows.shape[1]
     for i in range(0, len(rows), GROUP):
+        for row in range(i, i + GROUP):
+            _prefetch_lanes(out, start + row * stride)
         # Differences lose no digits, and cost no more than products where adders run beside multipliers.
         sum0 = sum1 = sum2 = sum3 = spread(0)
         for k in range(width):
             keep_rolled()  # two rounds at once do not fit AVX2's registers
+            prefetch(rows, (i + 2 * GROUP) * width + k * GROUP)
             x, at = load(tile, k * LANES), i * width + k
             step = x - item(rows, at)
             sum0 = fma(step, step, sum0)
@@ -81,10 +103,11 @@ def rbf_block(rows: np.ndarray, tile: np.ndarray, out: np.ndarray, start: int, s
             step = x - item(rows, at + 3 * width)
             sum3 = fma(step, step, sum3)
         at = start + i * stride
-        store(out, at, exp2(0 - sum0))
-        store(out, at + stride, exp2(0 - sum1))
-        store(out, at + 2 * stride, exp2(0 - sum2))
-        store(out, at + 3 * stride, exp2(0 - sum3))
+        store(out, at, 0 - sum0)
+        store(out, at + stride, 0 - sum1)
+        store(out, at + 2 * stride, 0 - sum2)
+        store(out, at + 3 * stride, 0 - sum3)
+    _exponentiate(out, start, stride, len(rows))
 
 
 @inlined
@@ -104,16 +127,19 @@ def chi2_block(rows: np.ndarray, tile: np.ndarray, out: np.ndarray, start: int, 
     last = rows.shape[1] - 1
     for i in range(len(rows)):
         at = i * (last + 1)
+        _prefetch_lanes(out, start + i * stride)
         total, row_sum = spread(0), item(rows, at + last)
         if row_sum <= HEAVY_ROW:
             for k in range(0, last, GROUP):
+                prefetch(rows, at + k + 512)
                 total = total + _four_terms(rows, at, tile, k)
             total = fma(total, 4, 0 - load(tile, last * LANES)) - row_sum
         else:
             for k in range(last):
                 u, v = load(tile, k * LANES), item(rows, at + k)
                 total = total - (u - v) * (u - v) / (u * v * (u + v))
-        store(out, start + i * stride, exp2(total))
+        store(out, start + i * stride, total)
+    _exponentiate(out, start, stride, len(rows))
 
 
 @compiled
@@ -125,16 +151,37 @@ def _mirror(gram: np.ndarray, top: int, bottom: int, left: int) -> None:
             transpose_square(gram, row * stride + column, column * stride + row, stride)
 
 
-def square_matrix(size: int) -> np.ndarray:
-    """Room for a (size, size) matrix in whole tiles. The odd stride keeps rows out of one cache set."""
+def _square_shape(size: int) -> tuple[int, int]:
+    """In whole tiles. The odd stride keeps rows out of one cache set."""
     side = round_up(size, LANES)
-    return aligned((side, side + SQUARE))
+    return side, side + SQUARE
 
 
-def gram_matrix(rows: np.ndarray, chi2: bool, careful: bool, threads: int) -> np.ndarray:
-    """The kernel between all prepared rows, in the top left of a `square_matrix`."""
+def square_matrix(size: int) -> np.ndarray:
+    """Room for a (size, size) matrix."""
+    return aligned(_square_shape(size))
+
+
+@contextmanager
+def borrowed_square_matrix(size: int) -> Iterator[np.ndarray]:
+    """A `square_matrix` whose memory serves the next caller too: fresh pages cost as much as filling them."""
+    shape = _square_shape(size)
+    try:
+        memory = _spare_memory.pop()
+    except IndexError:
+        memory = aligned((0,))
+    if len(memory) < math.prod(shape):
+        del memory
+        memory = aligned((math.prod(shape),))
+    yield memory[: math.prod(shape)].reshape(shape)
+    if memory.nbytes <= MAX_SPARE_BYTES:
+        _spare_memory.append(memory)
+
+
+def fill_gram_matrix(gram: np.ndarray, rows: np.ndarray, chi2: bool, careful: bool, threads: int) -> None:
+    """Write the kernel between all prepared rows into the top left of a `square_matrix`."""
     block = chi2_block if chi2 else rbf_block
-    gram, tiles, rows = square_matrix(len(rows)), as_tiles(rows), padded(rows, LANES)
+    tiles, rows = as_tiles(rows), padded(rows, LANES)
     if chi2 and careful:
         rows[:, -1] = np.inf  # every row counts as heavy
     stride, height = gram.shape[1], 512
@@ -147,4 +194,3 @@ def gram_matrix(rows: np.ndarray, chi2: bool, careful: bool, threads: int) -> np
             _mirror(gram, first, bottom, left)
 
     run_all(fill_band, range(0, len(rows), height)[::-1], threads)
-    return gram

@@ -1,7 +1,7 @@
 """The decorators that compile a function with Numba, and the cache of what they compile.
 
 Numba's own cache fails where it can write nowhere, misses edits to the modules that a function imports, and
-loads the whole compiler before it reads a file. A compiled function may use its own module and this package.
+loads the whole compiler before it reads a file. A compiled function may use its own package and this one.
 """
 
 import hashlib
@@ -31,8 +31,10 @@ def _digest(*parts: object) -> str:
 
 
 @cache
-def _source_digest(module: Path) -> str:
-    return _digest(*(path.read_bytes() for path in sorted({module, *_PACKAGE.glob("*.py")})))
+def _source_digest(folder: Path) -> str:
+    return _digest(
+        *(path.read_bytes() for path in sorted({*folder.glob("[!.]*.py"), *_PACKAGE.glob("[!.]*.py")}))
+    )
 
 
 def _cache_folders() -> Iterator[Path]:
@@ -57,7 +59,7 @@ class _Cache(caching.NullCache):
     def __init__(self, function: Callable[..., Any]) -> None:
         self.name = f"{function.__module__}.{function.__qualname__}"
         # Read now: after a later edit, the files would no longer be what this process compiles.
-        self.source = _source_digest(Path(inspect.getfile(function)))
+        self.source = _source_digest(Path(inspect.getfile(function)).parent)
 
     def _paths(self, signature: Any, context: Any) -> Iterator[Path]:
         variant = _digest(str(signature), context.codegen().magic_tuple(), numba.__version__, sys.version)

@@ -21,7 +21,9 @@ from numba.extending import lower_builtin, models, register_model, type_callable
 _FEATURES = vars(config)["CPU_FEATURES"]
 _AVX512 = "+avx512f" in (get_host_cpu_features() if _FEATURES is None else _FEATURES)
 LANES = 64 if _AVX512 else 16
+HALF = LANES // 2
 SHORT_BYTES = 128 if _AVX512 else 64  # two registers, for matrices too small to cut into `LANES`
+LINE = 16  # float32 values in a cache line
 SQUARE = 16  # the side of the blocks that `transpose_square` moves
 _INT = ir.IntType(32)
 # Callers leave out an intrinsic's first parameter, which Numba's annotations do not say.
@@ -135,6 +137,12 @@ def load(typing: Any, array: Any, offset: Any) -> Any:
 
 
 @intrinsic
+def load_half(typing: Any, array: Any, offset: Any) -> Any:
+    """The `HALF` elements from `offset` on."""
+    return _load(array, HALF)
+
+
+@intrinsic
 def load_short(typing: Any, array: Any, offset: Any) -> Any:
     """The `SHORT_BYTES` from element `offset` on."""
     return _load(array, SHORT_BYTES * 8 // array.dtype.bitwidth)
@@ -162,6 +170,21 @@ def item(typing: Any, array: Any, offset: Any) -> Any:
         )
 
     return array.dtype(array, types.intp), generate
+
+
+@intrinsic
+def prefetch(typing: Any, array: Any, offset: Any) -> Any:
+    """Ask for an element's cache line, without waiting. An offset past the end does no harm."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        address = builder.bitcast(
+            _address(context, builder, array, values[0], values[1], 1), cgutils.voidptr_t
+        )
+        kind = ir.FunctionType(ir.VoidType(), [address.type, _INT, _INT, _INT])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _INT(0), _INT(3), _INT(1)])  # data to read, into every cache
+
+    return types.void(array, types.intp), generate
 
 
 @intrinsic

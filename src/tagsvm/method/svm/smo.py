@@ -14,12 +14,14 @@ from tagsvm.method.svm.blocks import square_matrix
 from tagsvm.method.svm.compiling import compiled, inlined
 from tagsvm.method.svm.lanes import (
     LANES,
+    LINE,
     aligned,
     fma,
     item,
     larger,
     largest,
     load,
+    prefetch,
     round_up,
     spread,
     store,
@@ -33,6 +35,8 @@ ROUNDING = 3e-8  # of a float32 kernel value
 MAX_ROUNDS = 200
 STEPS_PER_SAMPLE = 100  # in one round
 FIRST_ROUND = 0.1  # the violation at which it first pays to set samples aside
+_STREAMS = 4  # rows of the Gram matrix that are read side by side
+_AHEAD = 512  # elements between those in use and those on their way from memory
 _BARRED = 1e30
 _PADDING = np.array([[0], [_BARRED], [_BARRED], [1]])
 _LANE_NUMBERS = np.arange(LANES, dtype=np.float32)
@@ -44,6 +48,14 @@ class KernelSolution(NamedTuple):
     coef: np.ndarray | None
     bias: float
     converged: bool
+
+
+@inlined
+def _stream(gram: np.ndarray, at: int) -> np.ndarray:
+    """`load`, for a matrix that is larger than the caches."""
+    for line in range(0, LANES, LINE):
+        prefetch(gram, at + _AHEAD + line)
+    return load(gram, at)
 
 
 @inlined
@@ -74,7 +86,7 @@ def _take_steps(
     for taken in range(limit):
         best, starts, start = spread(-_BARRED), spread(0), spread(0)
         for at in range(0, size, LANES):
-            slope = fma(load(gram, j * stride + at) - load(gram, i * stride + at), step, load(work, at))
+            slope = fma(_stream(gram, j * stride + at) - load(gram, i * stride + at), step, load(work, at))
             store(work, at, slope)
             slope = slope - load(work, size + at)
             starts = where_greater(slope, best, start, starts)
@@ -86,7 +98,7 @@ def _take_steps(
         best, starts, start = spread(0), spread(0), spread(0)
         for at in range(0, size, LANES):
             violation = top - load(work, at) - load(work, 2 * size + at)
-            curvature = load(work, 3 * size + at) + own - load(gram, i * stride + at)
+            curvature = load(work, 3 * size + at) + own - _stream(gram, i * stride + at)
             gain = violation * violation / larger(curvature, flattest)
             gain = where_greater(violation, goal, gain, 0)
             starts = where_greater(gain, best, start, starts)
@@ -110,19 +122,22 @@ def _take_steps(
 @compiled
 def _add_rows(gram: np.ndarray, rows: np.ndarray, factors: np.ndarray, total: np.ndarray) -> None:
     """total += factors @ gram[rows], in float64."""
-    for k in range(len(rows)):
-        if factors[k] != 0:
-            row, factor = rows[k] * gram.shape[1], factors[k]
-            for at in range(0, len(total), LANES):
-                store(total, at, fma(widen(load(gram, row + at)), factor, load(total, at)))
+    for first in range(0, len(rows), _STREAMS):
+        for at in range(0, len(total), LANES):
+            sums = load(total, at)
+            for k in range(first, min(first + _STREAMS, len(rows))):
+                place = item(rows, k) * gram.shape[1] + at
+                sums = fma(widen(_stream(gram, place)), item(factors, k), sums)
+            store(total, at, sums)
 
 
 @compiled
 def _gather(gram: np.ndarray, rows: np.ndarray, out: np.ndarray) -> None:
     """out = gram[rows][:, rows], with zeros to the right."""
     for i in range(len(rows)):
-        row = rows[i] * gram.shape[1]
+        row, next_row = rows[i] * gram.shape[1], rows[min(i + 1, len(rows) - 1)] * gram.shape[1]
         for j in range(len(rows)):
+            prefetch(gram, next_row + rows[j])
             out[i, j] = item(gram, row + rows[j])
         for j in range(len(rows), out.shape[1]):
             out[i, j] = 0
@@ -150,7 +165,8 @@ def solve_kernel(gram: np.ndarray, sign: np.ndarray, cost: np.ndarray) -> Kernel
     """Solve for labels `sign` (n,) of ±1 and costs (n,), some positive in each class."""
     n, everyone = len(sign), np.arange(len(sign))
     low, high = np.minimum(sign * cost, 0), np.maximum(sign * cost, 0)
-    coef, padded_scores = np.zeros(n), np.zeros(len(gram))
+    coef, padded_scores = np.zeros(n), aligned((len(gram),), np.float64)
+    padded_scores[:] = 0
     scores, matters = padded_scores[:n], cost > 0
     margin = 1.0
     for round_number in range(MAX_ROUNDS + 1):
@@ -184,6 +200,7 @@ def solve_kernel(gram: np.ndarray, sign: np.ndarray, cost: np.ndarray) -> Kernel
             rows, matrix, goal = everyone, gram, max(goal / 2, min(FIRST_ROUND, violation / 10))
         new, limit = coef[rows], STEPS_PER_SAMPLE * max(len(rows), 1000)
         improve_pairs(matrix, new, low[rows], high[rows], slope[rows], goal, limit)
-        _add_rows(gram, rows, new - coef[rows], padded_scores)
+        moved = new != coef[rows]
+        _add_rows(gram, rows[moved], (new - coef[rows])[moved], padded_scores)
         coef[rows] = new
     return KernelSolution(coef, bias, False)

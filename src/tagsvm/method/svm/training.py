@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from tagsvm.errors import InputError
-from tagsvm.method.svm.blocks import gram_matrix
+from tagsvm.method.svm.blocks import borrowed_square_matrix, fill_gram_matrix
 from tagsvm.method.svm.kernels import Kernel, check_finite
 from tagsvm.method.svm.linear import LinearProblem
 from tagsvm.method.svm.memory import check_size
@@ -65,9 +65,9 @@ def train(
         bias = float(np.sign(cost[positive].sum() - cost[~positive].sum()))
         return Model(no_rows, no_coef, bias, np.zeros(x.shape[1]) if linear else None, True, converged)
 
-    with serial_blas():
+    with serial_blas(), borrowed_square_matrix(0 if linear else len(x)) as gram:
         if solvable.any() and linear:
             problem = LinearProblem(x if kernel.shift is None else kernel.shifted(x), sign)
         elif solvable.any():
-            gram = gram_matrix(kernel.prepare(x), kernel.kind == "chi2", costs.max() > HIGH_COST, threads)
+            fill_gram_matrix(gram, kernel.prepare(x), kernel.kind == "chi2", costs.max() > HIGH_COST, threads)
         return run_all(fit, range(len(costs)), threads)
