@@ -14,8 +14,17 @@ from tagsvm.report.figures.rule_graph import FONT_SIZE, LAYOUT, rule_graph
 
 ROOT = Path(__file__).parents[1]
 IMAGE = ROOT / "docs/images/rules.png"
-# The paper's study, with every optional rule.
-SETTINGS = {"refined": True}
+# A study that needs every rule of the target `all`.
+SETTINGS = {
+    "datasets": ["nuswide", "mirflickr25k"],
+    "refined": True,
+    "cross_domain": {
+        "target": "mirflickr25k",
+        "source": "nuswide",
+        "features": ["siglip2"],
+        "concepts": {"dog": "dog"},
+    },
+}
 
 Arrows = set[tuple[str, str]]
 

@@ -94,4 +94,8 @@ def dataset_notice(dataset: str, records: Records, run: Run) -> Notice:
 def time_table(run: Run) -> Table:
     rows = [Row([rule, *numbers(cost[key] for key in _TIMES)], "") for rule, cost in run.times.items()]
     columns = [Column("Rule"), *_TIMES.values()]
-    return Table("time", "Time", "What each rule cost, summed over its jobs as each last ran.", columns, rows)
+    caption = "What each rule cost, summed over its jobs as each last ran."
+    note = (
+        "CPU time and memory are sampled, so short jobs read low. Rules that always run locally are left out."
+    )
+    return Table("time", "Time", caption, columns, rows, [note])
