@@ -10,7 +10,7 @@ import pytest
 from tagsvm.cli.main import main
 from tagsvm.data.generate.demo import write_demo
 from tagsvm.data.official import inputs
-from tagsvm.study.settings import Downloads
+from tagsvm.data.official.fetch import fetch
 from tagsvm.tool import lexicons
 from tests.loopback import serving
 
@@ -32,7 +32,7 @@ def isolated(monkeypatch, tmp_path, mirror):
 
     monkeypatch.setattr(socket, "getaddrinfo", loopback_only)
     monkeypatch.setattr(
-        lexicons, "Downloads", partial(Downloads, sources=mirror.sources(), checksums=mirror.checksums())
+        lexicons, "fetch", partial(fetch, sources=mirror.sources(), checksums=mirror.checksums())
     )
     monkeypatch.setattr(inputs, "NLTK_PREFIXES", ())
     monkeypatch.setenv("no_proxy", "*")

@@ -3,6 +3,8 @@
 The paper compares Porter stems. The other recipes compare `Keywords`, which keep more words apart.
 """
 
+import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
@@ -34,8 +36,10 @@ def tag_matches(
     return matches, (Flag.ANY_TERM if matches.sum() >= MIN_MATCHES else Flag.FEW_MATCHES,)
 
 
-def _plain(word: str) -> str:
-    return run_together(word.casefold()) or word
+def spelling_key(word: str) -> str:
+    """What the spellings of a word share. Signs at its end count: C, C# and C++ are three words."""
+    signs = re.search(r"""([-+#*]*)[\s'".)\]]*$""", word)
+    return run_together(word.casefold()) + (signs[1] if signs else "") or word
 
 
 def _listed_singular(word: str) -> str | None:
@@ -52,7 +56,7 @@ class Keywords:
 
     def __init__(self, written: WordSets, synonyms: Iterable[Sequence[str]] = ()) -> None:
         self.written = written
-        self._lower_case = {_plain(tag) for tag in written.vocabulary if tag.islower()}
+        self._lower_case = {spelling_key(tag) for tag in written.vocabulary if tag.islower()}
         self._synonyms: dict[str, str] = {}
         for group in synonyms:
             # Groups that share a word become one.
@@ -62,13 +66,27 @@ class Keywords:
 
     def keys(self, words: Sequence[str]) -> list[str]:
         """The form in which each tag or term is compared."""
-        singulars = (self._singular(_plain(word)) for word in words)
+        singulars = (self._singular(spelling_key(word)) for word in words)
         return [self._synonyms.get(word, word) for word in singulars]
 
     @cached_property
     def sets(self) -> WordSets:
         """Each photo's keys."""
-        return self.written.rename(self.keys)
+        return self.written.rename(lambda _: self._tag_keys)
+
+    @cached_property
+    def _tag_keys(self) -> list[str]:
+        return self.keys(self.written.vocabulary)
+
+    def holding(self, terms: Sequence[str]) -> np.ndarray:
+        """A mask of the photos that have any of the terms."""
+        return self.sets.holding(self.keys(terms))
+
+    def spellings(self, terms: Sequence[str]) -> dict[str, int]:
+        """The tags as written that match any of the terms, with their numbers of photos, most first."""
+        wanted = set(self.keys(terms))
+        counts = zip(self.written.vocabulary, self._tag_keys, self.written.counts.tolist(), strict=True)
+        return dict(Counter({tag: count for tag, key, count in counts if key in wanted}).most_common())
 
     def matches(self, terms: Sequence[str]) -> tuple[np.ndarray, tuple[Flag, ...]]:
         """`tag_matches` on the keys."""

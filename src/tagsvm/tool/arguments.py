@@ -19,16 +19,28 @@ def as_path(path: PathLike) -> Path:
     return Path(path).expanduser()
 
 
-def as_list(words: Words, what: str, example: str) -> list[str]:
-    """The distinct entries, in order. There must be one."""
-    entries = re.split("[,;]", words) if isinstance(words, str) else words
-    if not (kept := list(dict.fromkeys(filter(None, (str(entry).strip() for entry in entries))))):
+def as_list(words: Words, what: str, example: str, whole: Iterable[str] = ()) -> list[str]:
+    """The distinct entries, in order. There must be one. A text is not split within any of `whole`."""
+    if isinstance(words, str):
+        kept_whole = (rf"\s*{re.escape(one)}\s*(?=[,;]|$)" for one in sorted(whole, key=len, reverse=True))
+        words = re.findall("|".join([*kept_whole, "[^,;]+"]), words, re.IGNORECASE)
+    if not (kept := list(dict.fromkeys(filter(None, (str(entry).strip() for entry in words))))):
         raise InputError(f"There are no {what}. Give at least one, such as {example}.")
     return kept
 
 
 def as_terms(terms: Words) -> list[str]:
     return as_list(terms, "terms", "dog,puppy")
+
+
+def as_patterns(patterns: Words) -> list[str]:
+    """One text is one pattern, since a folder's name may hold a comma."""
+    return [patterns] if isinstance(patterns, str) else list(patterns)
+
+
+def as_groups(groups: Iterable[Words]) -> list[Words]:
+    """One text is one group of words."""
+    return [groups] if isinstance(groups, str) else list(groups)
 
 
 def check_choice(what: str, choice: str, known: Sequence[str]) -> None:

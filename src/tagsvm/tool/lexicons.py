@@ -6,10 +6,9 @@ from pathlib import Path
 
 from tagsvm.data.corpus import read_brown
 from tagsvm.data.lexicon import WordNet
+from tagsvm.data.official.fetch import fetch
 from tagsvm.data.official.inputs import is_present, lexicon_zip_or_folder
 from tagsvm.data.pictures.cache import cache_folder
-from tagsvm.errors import InputError
-from tagsvm.method.relevance import concept_words
 from tagsvm.method.wordsets import WordSets
 
 logger = logging.getLogger(__name__)
@@ -20,10 +19,8 @@ def find_lexicons(*names: str) -> list[Path]:
     data_dir = cache_folder() / "data"
     if missing := [name for name in names if not is_present(data_dir, name, "tags")]:
         logger.info("Downloading %s to %s.", " and ".join(missing), data_dir)
-    from tagsvm.data.official.fetch import fetch
-
     for name in names:
-        fetch(data_dir, name, "tags")  # this also checks what is already there
+        fetch(data_dir, name, "tags")  # which also checks what is already there
     return [lexicon_zip_or_folder(data_dir, name) for name in names]
 
 
@@ -32,12 +29,6 @@ def _read(wordnet: Path, brown: Path) -> tuple[WordNet, WordSets]:
     return WordNet(wordnet), read_brown(brown)
 
 
-def lexicons_for(terms: list[str]) -> tuple[WordNet, WordSets]:
-    """WordNet and Brown, which must hold one of the terms."""
-    wordnet, brown = _read(*find_lexicons("wordnet", "brown"))
-    if not concept_words(terms, (), brown).words:
-        raise InputError(
-            f"The Brown corpus holds none of the terms ({', '.join(terms)}), so the paper's recipe cannot "
-            "score them. Add a common English word, or use the default recipe."
-        )
-    return wordnet, brown
+def read_lexicons() -> tuple[WordNet, WordSets]:
+    """WordNet and Brown."""
+    return _read(*find_lexicons("wordnet", "brown"))

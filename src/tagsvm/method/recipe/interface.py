@@ -68,7 +68,7 @@ class Pool:
 
     def tagged(self, terms: Sequence[str]) -> np.ndarray:
         """A mask of the photos that have any of the terms as a tag."""
-        return self.keywords.sets.holding(self.keywords.keys(terms))
+        return self.keywords.holding(terms)
 
     def values(self, feature: str, positions: np.ndarray | slice = slice(None)) -> np.ndarray:
         """One feature of the pool's photos, or of those at some positions: (photos, dimensions)."""

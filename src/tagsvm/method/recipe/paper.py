@@ -46,11 +46,12 @@ def fit_svms(
 
 
 def relevance(
-    stems: WordSets, terms: Sequence[str], corpus: WordSets, synonyms: Synonyms | None
-) -> np.ndarray | None:
-    """Each photo's score by equation 17, or None if the corpus holds none of the terms."""
-    words = concept_words(terms, synonyms(terms) if synonyms else (), corpus, stems)
-    return TagScorer(stems, corpus).scores(words, SIMILARITY) if words.words else None
+    stems: WordSets, pool: WordSets, terms: Sequence[str], corpus: WordSets, synonyms: Synonyms | None
+) -> tuple[np.ndarray, tuple[Flag, ...]]:
+    """The score of each set of `stems` by equation 17, and the fallbacks. `pool` holds the pool's stems."""
+    words = concept_words(terms, synonyms(terms) if synonyms else (), corpus, pool)
+    flags = {Flag.NO_TERM_IN_CORPUS: not words.words, Flag.NAME_NOT_IN_CORPUS: words.unknown}
+    return TagScorer(stems, corpus).scores(words, SIMILARITY), tuple(flag for flag in flags if flags[flag])
 
 
 @dataclass(frozen=True)
@@ -83,8 +84,9 @@ class PaperRecipe:
         matches, flags = tag_matches(stems, terms)
         if Flag.FEW_MATCHES in flags:
             return untrained(Flag.FEW_MATCHES)
-        scores = relevance(stems, terms, self.corpus or stems, self.synonyms)
-        if scores is None:
+        scores, of_words = relevance(stems, stems, terms, self.corpus or stems, self.synonyms)
+        flags += of_words
+        if Flag.NO_TERM_IN_CORPUS in flags:
             return untrained(Flag.NO_TERM_IN_CORPUS)
         if not has_contrast(scores, matches):
             return untrained(Flag.NO_CONTRAST)

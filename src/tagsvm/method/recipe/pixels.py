@@ -1,10 +1,9 @@
 """The pool's features as one kernel: a weighted sum of each feature's own."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from tagsvm.method.fusion import Part, fuse
+from tagsvm.method.fusion import Part
+from tagsvm.method.recipe.bursts import burst_groups
 from tagsvm.method.recipe.interface import Pool
 from tagsvm.method.recipe.ridge import Fit, Ridge
 from tagsvm.method.selection import pool_order
@@ -14,68 +13,78 @@ from tagsvm.method.svm.training import Model
 LANDMARKS = 1600
 PROBE_LANDMARKS = 128
 EVIDENCE_FLOOR = 3.0  # nats added to each evidence, so that features with next to none count alike
-SCORED_ROWS = 2**15  # that are read from the pool at a time
 
 
 class PoolPixels:
-    """Regression on a pool's features."""
+    """Regression on a pool's features. `shares` are the features' weights in the kernel, and sum to 1."""
 
     def __init__(self, pool: Pool) -> None:
-        self._names = list(pool.features)
-        self._features = [one.values for one in pool.features.values()]
-        self._rows = pool.rows
-        self._threads = pool.threads
-        self._kernels = [pool_kernel(one.kernel, one.values, pool.rows) for one in pool.features.values()]
+        self._pool = pool
+        self._kernels = {
+            name: pool_kernel(one.kernel, one.values, pool.rows) for name, one in pool.features.items()
+        }
         self._order = pool_order(pool.seed, len(pool))
+        self.shares = dict.fromkeys(pool.features, 1 / len(pool.features))
 
     def ridge(self, targets: np.ndarray, weights: np.ndarray, landmarks: int) -> Ridge:
-        """The problem of `targets` (pool, concepts), with a weight for each feature."""
-        vectors = self._vectors(landmarks)
+        """The problem of `targets` (concepts, pool), with a weight for each photo."""
+        return self._ridge(self.shares, targets, weights, landmarks)
 
-        def kernel_rows(positions: np.ndarray) -> np.ndarray:
-            total = np.zeros((len(positions), len(vectors[0])), np.float32)
-            for index in np.flatnonzero(weights).tolist():
-                values = self._features[index][self._rows[positions]]
-                total += np.float32(weights[index]) * kernel_matrix(
-                    self._kernels[index], values, vectors[index]
-                )
-            return total
-
-        return Ridge(kernel_rows, self._landmarks(landmarks), targets, self._threads)
-
-    def parts(self, fit: Fit, weights: np.ndarray) -> dict[str, Part]:
-        """A fit of `ridge` as one model a feature and concept, whose late fusion is the fit."""
-        support = self._rows[self._landmarks(len(fit.coef))]
-        parts = []
-        for kernel, vectors, weight in zip(self._kernels, self._features, weights, strict=True):
-            models = [
-                Model(support, coef * weight * len(weights), float(bias), None, not coef.any(), True)
-                for coef, bias in zip(fit.coef.T, fit.bias, strict=True)
-            ]
-            parts.append(Part(kernel, models, vectors))
-        return dict(zip(self._names, parts, strict=True))
-
-    def scores(self, parts: Sequence[Part]) -> np.ndarray:
-        """The pool's own scores: (concepts, pool)."""
-        batches = np.split(self._rows, range(SCORED_ROWS, len(self._rows), SCORED_ROWS))
-        return np.hstack([fuse(parts, [x[rows] for x in self._features], self._threads) for rows in batches])
-
-    def feature_weights(self, targets: np.ndarray) -> np.ndarray:
-        """Weights that sum to 1, from how well each feature alone explains the targets on average.
+    def weigh_features(self, targets: np.ndarray, weights: np.ndarray) -> None:
+        """Set the shares from how well each feature alone explains the targets on average.
 
         Features that come within half of the best count alike, since they make up for each other's errors.
         """
-        if len(self._features) == 1:
-            return np.ones(1)
-        probes = (self.ridge(targets, alone, PROBE_LANDMARKS) for alone in np.eye(len(self._features)))
-        evidence = np.array(
-            [probe.fit_adapted().evidence.clip(0).mean() + EVIDENCE_FLOOR for probe in probes]
+        varying = np.ptp(targets, axis=1) > 0
+        if len(self.shares) > 1 and varying.any():
+            probes = (self._ridge({name: 1}, targets, weights, PROBE_LANDMARKS) for name in self.shares)
+            evidence = (
+                np.array([one.fit_adapted().evidence[varying].clip(0).mean() for one in probes])
+                + EVIDENCE_FLOOR
+            )
+            shares = np.minimum(2 * evidence / evidence.max(), 1) ** 2
+            self.shares = dict(zip(self.shares, (shares / shares.sum()).tolist(), strict=True))
+
+    def parts(self, fit: Fit) -> dict[str, Part]:
+        """A fit of `ridge` as one model a feature and concept, whose late fusion is the fit."""
+        support = self._pool.rows[self._landmarks(len(fit.coef))]
+        parts = {}
+        for name, share in self.shares.items():
+            models = [
+                Model(support, coef * share * len(self.shares), float(bias), None, not coef.any(), True)
+                for coef, bias in zip(fit.coef.T, fit.bias, strict=True)
+            ]
+            parts[name] = Part(self._kernels[name], models, self._pool.features[name].values)
+        return parts
+
+    def bursts(self) -> np.ndarray:
+        """A number for each photo, which the photos of a burst and their copies share."""
+
+        def distances(some: np.ndarray, others: np.ndarray) -> np.ndarray:
+            vectors = {name: self._pool.values(name, others) for name in self.shares}
+            return -np.log(self._kernel(self.shares, some, vectors).clip(1e-30, 1))
+
+        return burst_groups(distances, len(self._pool), self._pool.seed, self._pool.threads)
+
+    def _ridge(self, shares: dict[str, float], targets: np.ndarray, weights: np.ndarray, count: int) -> Ridge:
+        landmarks = self._landmarks(count)
+        vectors = {name: self._pool.values(name, landmarks) for name in shares}
+        return Ridge(
+            lambda positions: self._kernel(shares, positions, vectors),
+            landmarks,
+            targets.T,
+            weights,
+            self._pool.threads,
         )
-        weights = np.minimum(2 * evidence / evidence.max(), 1) ** 2
-        return weights / weights.sum()
+
+    def _kernel(
+        self, shares: dict[str, float], positions: np.ndarray, vectors: dict[str, np.ndarray]
+    ) -> np.ndarray:
+        terms = (
+            share * kernel_matrix(self._kernels[name], self._pool.values(name, positions), vectors[name])
+            for name, share in shares.items()
+        )
+        return sum(terms, next(terms))
 
     def _landmarks(self, count: int) -> np.ndarray:
         return np.sort(self._order[:count])
-
-    def _vectors(self, landmarks: int) -> list[np.ndarray]:
-        return [np.asarray(values[self._rows[self._landmarks(landmarks)]]) for values in self._features]

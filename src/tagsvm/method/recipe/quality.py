@@ -1,0 +1,40 @@
+"""How good a detector is, from the held-out scores of tagged photos and of those with other keywords."""
+
+import numpy as np
+from scipy.special import ndtri
+
+from tagsvm.method.recipe.interface import Quality
+
+FEWEST_GROUPS = 3  # on either side
+NEAR_CHANCE = 0.65
+CONFIDENCE = 0.99  # that an AUC above NEAR_CHANCE is no fluke
+
+
+def _percentiles(scores: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The share of the others that each score beats. A tie counts half."""
+    others = np.sort(others)
+    return (
+        (np.searchsorted(others, scores, "left") + np.searchsorted(others, scores, "right")) / 2 / len(others)
+    )
+
+
+def held_out_auc(
+    scores: np.ndarray, matches: np.ndarray, others: np.ndarray, groups: np.ndarray
+) -> tuple[float, bool]:
+    """The AUC of two masks, in which a burst of matches counts as one, and whether it is near chance."""
+    _, group_of, sizes = np.unique(groups[matches], return_inverse=True, return_counts=True)
+    other_groups = np.count_nonzero(np.bincount(groups[others]))
+    if min(len(sizes), other_groups) < FEWEST_GROUPS:
+        return np.nan, False
+    auc = float(np.average(_percentiles(scores[matches], scores[others]), weights=1 / sizes[group_of]))
+    # Held-out scores lean on each other, which doubles the usual variance of an AUC by chance.
+    spread = np.sqrt(2 * (1 / len(sizes) + 1 / other_groups) / 12)
+    return auc, bool(auc < max(NEAR_CHANCE, 0.5 + ndtri(CONFIDENCE) * spread))
+
+
+def likely_threshold(scores: np.ndarray, matches: np.ndarray, others: np.ndarray) -> float:
+    return (
+        float((np.median(scores[matches]) + np.median(scores[others])) / 2)
+        if matches.any() and others.any()
+        else float(scores.mean() + 2 * scores.std())
+    )
