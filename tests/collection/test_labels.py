@@ -83,11 +83,11 @@ def test_labels_are_found_without_concepts_yaml(tmp_path):
 
 
 def test_where_a_row_says_none_empty_cells_are_not_labelled(tmp_path, caplog):
-    write(tmp_path, ["dog"], ["dog", "None", "-", ""])
+    write(tmp_path, ["dog"], ["dog", "None", "-", "", "NA"])
     images = read_images(tmp_path)
-    assert images.is_labelled.tolist() == [True, True, True, False]
+    assert images.is_labelled.tolist() == [True, True, True, False, False]
     assert images.labels.vocabulary == ["dog"]
-    assert "1 of the 4 test rows have no labels" in caplog.text
+    assert "2 of the 5 test rows have no labels" in caplog.text
 
 
 @pytest.mark.parametrize(

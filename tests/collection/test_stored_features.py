@@ -102,6 +102,7 @@ def test_bad_csv(folder, text, message):
         '"b","a"\n"p",2,1\n',
         ",id,b,a\n0,p,2,1\n",
         "p,1,2\n",
+        "q,nan,3\np,1,2\n",
         "My features,,\np,1,2\n",
     ],
 )

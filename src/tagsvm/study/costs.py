@@ -4,7 +4,7 @@ import math
 from pathlib import Path
 from typing import NamedTuple
 
-DECODING_MB = 1000
+from tagsvm.data.pictures.listing import DECODING_MB
 from tagsvm.method.svm.memory import training_bytes
 from tagsvm.study.settings.job_settings import JobSettings
 

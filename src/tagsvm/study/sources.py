@@ -17,7 +17,7 @@ def source_files(kind: str, place: Path, names: Sequence[str]) -> list[Path]:
     if kind == "features":
         return layout.feature_files(place, names)
     if kind == "pictures":
-        return layout.feature_files(place, [""])  # as for a feature that is never stored
+        return layout.picture_files(place)
     if kind == "models":
         return [file for name in names for file in model_files(name)]
     if kind == "package":  # the place is the workflow's folder

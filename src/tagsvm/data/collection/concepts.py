@@ -9,7 +9,9 @@ from tagsvm.data.yamlfile import read_mapping
 from tagsvm.errors import InputError
 
 EXAMPLE = "'dog: [dog, puppy]'"
-NONE_OF_THEM = ("none", "-")  # as a label
+# Cells of the column `labels` that name no concept.
+NONE_OF_THEM = ("none", "-")
+NOT_LABELLED = ("na", "n/a", "#n/a", "<na>", "nan", "null", "?")  # as R, pandas and spreadsheets fill a gap
 
 
 def read_concepts(path: Path) -> dict[str, list[str]]:
@@ -44,7 +46,7 @@ def concept_names(folder: Path) -> list[str]:
 def label_phrases(names: Iterable[str]) -> list[str]:
     """The names that change how labels are read: any that is not one plain word, and its look-alikes."""
     words = {name: re.findall(r"[^\W_]+", name.casefold()) for name in names}
-    phrases = {name for name in words if not name.isalnum() or name.casefold() in NONE_OF_THEM}
+    phrases = {name for name in words if not name.isalnum() or name.casefold() in NONE_OF_THEM + NOT_LABELLED}
     alike = {word for name in phrases for word in (*words[name], "".join(words[name]))}
     return sorted(name for name in words if name in phrases or name.casefold() in alike)
 

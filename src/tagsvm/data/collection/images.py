@@ -20,13 +20,13 @@ from tagsvm.method.wordsets import WordSets
 logger = logging.getLogger(__name__)
 
 
-def read_images(folder: Path, concepts: Sequence[str] | None = None, exclude: Sequence[str] = ()) -> ImageSet:
+def read_images(folder: Path, concepts: Sequence[str] | None = None) -> ImageSet:
     """The images of a collection, or of a plain folder of photos, whose rows are all `train`.
 
     Labels are matched with the names in `concepts`, by default those of concepts.yaml.
     """
     origin: Origin = "generated" if (folder / GENERATED_MARK).exists() else "collection"
-    library = read_library(folder, exclude)
+    library = read_library(folder)
     no_labels = WordSets.from_lists([] for _ in library.ids)
     images = ImageSet(
         library.ids, library.tags, library.is_test, no_labels, np.zeros(len(no_labels), bool), origin

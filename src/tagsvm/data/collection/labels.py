@@ -7,6 +7,7 @@ from functools import cache
 
 import numpy as np
 
+from tagsvm.data.collection.concepts import NOT_LABELLED
 from tagsvm.data.imageset import label_key
 from tagsvm.method.text import stem_words
 from tagsvm.method.wordsets import WordSets
@@ -46,6 +47,8 @@ class LabelReader:
     def _read(self, cell: str) -> Reading:
         """The labels of a cell. Raises `AmbiguousLabel`."""
         text = " ".join(cell.casefold().split())
+        if text in NOT_LABELLED and text not in self.concepts:
+            return ()
         for concept in self.concepts:
             if re.search("[,;|]", concept):  # such as "Smith, John"
                 whole = rf"(?<![^\s,;|]){re.escape(concept)}(?![^\s,;|])"

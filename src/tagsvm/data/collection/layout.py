@@ -1,7 +1,7 @@
 """Which files a collection has. Standard library only, as this runs at every start of the workflow."""
 
 import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Literal
@@ -10,7 +10,6 @@ from tagsvm.data.collection.table import find_row, read_rows
 from tagsvm.data.files import GENERATED_MARK
 from tagsvm.data.pictures.catalogue import BUILT_IN, model_files
 from tagsvm.data.pictures.listing import (
-    Exclusion,
     holds_pictures,
     is_hidden,
     is_picture,
@@ -90,27 +89,29 @@ def default_features(folder: Path) -> dict[str, Kernel]:
     return dict(DEFAULT_FEATURES) if has_pictures(folder) else {}
 
 
-def tag_files(folder: Path, exclude: Sequence[str] = ()) -> list[Path]:
+def tag_files(folder: Path) -> list[Path]:
     """The files that decide what `read_images` returns."""
     table = images_table(folder)
-    files = [table] if table else _picture_files(folder, exclude, with_sidecars=True)
+    files = [table] if table else picture_files(folder, with_sidecars=True)
     return [*files, *folder.glob(GENERATED_MARK)]
 
 
-def feature_files(folder: Path, names: Iterable[str], exclude: Sequence[str] = ()) -> list[Path]:
+def feature_files(folder: Path, names: Iterable[str]) -> list[Path]:
     """The files that decide what `load_features` returns."""
-    stored, names = stored_features(folder), list(names)
+    stored = stored_features(folder)
+    names = list(names)
     files = [stored[name] for name in names if name in stored]
-    if any(file.suffix.lower() == ".npy" for file in files):
-        files += filter(None, [images_table(folder)])
+    if any(file.suffix.lower() == ".npy" for file in files) and (table := images_table(folder)):
+        files.append(table)
     if computed := [name for name in names if name not in stored]:
-        files += _picture_files(folder, exclude, with_sidecars=False)
+        files += picture_files(folder)
     return files + [file for name in computed for file in model_files(name)]
 
 
-def _picture_files(folder: Path, exclude: Sequence[str], with_sidecars: bool) -> list[Path]:
+def picture_files(folder: Path, with_sidecars: bool = False) -> list[Path]:
+    """A collection's pictures, or the zip file that holds them."""
     root = picture_root(folder)
     if root is None or root.is_file():
         return [root] if root else []
-    names = walk_files(root, Exclusion(root, exclude).matches)
-    return [root / name for name in names if is_picture(name) or (with_sidecars and is_sidecar(name))]
+    names = (name for name in walk_files(root) if is_picture(name) or (with_sidecars and is_sidecar(name)))
+    return [root / name for name in names]

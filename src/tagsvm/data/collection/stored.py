@@ -184,7 +184,8 @@ def _find_csv_layout(path: Path) -> _CsvLayout:
     if found := find_row(path, lambda cells: len(cells) > 1 and _is_data_row(cells)):
         line, separator, first = found
         above = [cells for _, cells in takewhile(lambda row: row[0] < line, read_rows(path, separator, 0))]
-        header = above[-1] if above else first if _counts_columns(first) else []
+        header = above[-1] if above and not any(map(_is_number, above[-1])) else []
+        header = first if _counts_columns(first) else header
         # R's write.table leaves out the header's first cell.
         names = _names(header if 1 < len(header) == len(first) - 1 else header[1:])
         return _CsvLayout(0, separator, 0, [0], names if len(names) == len(_names(first[1:])) else ())
@@ -206,7 +207,11 @@ def _names(header: list[str]) -> tuple[str, ...]:
 
 def _is_data_row(cells: list[str]) -> bool:
     """Whether a number follows the first cell, which would hold the true separator under a wrong one."""
-    return ";" not in cells[0] and "\t" not in cells[0] and cells[1].lstrip("+-.")[:1].isdigit()
+    return ";" not in cells[0] and "\t" not in cells[0] and _is_number(cells[1])
+
+
+def _is_number(cell: str) -> bool:
+    return cell.strip().lstrip("+-.")[:1].isdigit()
 
 
 def _parse_numbers(cells: list[str], place: str) -> np.ndarray:
