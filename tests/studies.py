@@ -2,7 +2,6 @@
 
 import contextlib
 import io
-import os
 import subprocess
 import sys
 from pathlib import Path
@@ -12,14 +11,13 @@ import pandas as pd
 import yaml
 from snakemake.utils import update_config
 
+from devtools.plans import planned_jobs
 from tagsvm.data.generate.demo import write_demo
-from tagsvm.study import run_job
-from tagsvm.study.entries import read_entries
-from tagsvm.study.plan import needs, products
-from tagsvm.study.planning.planner import make_plan
-from tagsvm.study.validation import checked_settings
+from tagsvm.study.run_job import run_job
+from tagsvm.study.steps.entries import Entries
 
 ROOT = Path(__file__).parents[1]
+EXAMPLE_PLUGIN = ROOT / "workflow/examples/my_methods.py"
 
 
 def tiny_config(**changes):
@@ -29,6 +27,7 @@ def tiny_config(**changes):
         "datasets": ["tiny"],
         "relevance": {"corpus": "tags", "wordnet": False},
         "selections": ["top_bottom", "uniform"],
+        "controls": False,
         "collections": {
             "tiny": {"path": "tiny", "sizes": [40], "features": {"colour": "chi2", "shape": "rbf"}}
         },
@@ -41,30 +40,39 @@ def write_tiny(folder, **options):
     write_demo(folder / "tiny", **{"images": 400, "concepts": 3, "pictures": False} | options)
 
 
-def plan_in(folder, config):
-    with contextlib.chdir(folder):
-        return make_plan(checked_settings(config))
+def rules_of(jobs):
+    return {job.stage.rule for job in jobs}
+
+
+def jobs_of(jobs, rule):
+    return [job for job in jobs if job.stage.rule == rule]
+
+
+def label_of(job):
+    return job.name.rpartition(".")[0]
 
 
 def run_in_process(folder, config, target="all"):
-    """Run the target's missing jobs one by one. Returns the plan and the jobs that ran."""
-    plan, ran = plan_in(folder, config), []
+    """Run the target's missing jobs one by one. Returns the jobs that ran."""
+    jobs, ran = planned_jobs(folder, config, target), []
+    plan = jobs[0].stage.plan
 
     def make(job):
-        if all(map(os.path.exists, products(job))):
+        if plan.is_done(job):
             return
-        for earlier in plan.makers(needs(job)):
-            make(earlier)
+        for parents in job.parents.values():
+            for _, parent in parents:
+                make(parent)
         with contextlib.redirect_stdout(io.StringIO()) as log:
-            run_job.run(job)
-        Path(job.log).parent.mkdir(parents=True, exist_ok=True)
-        Path(job.log).write_text(log.getvalue())
+            run_job(plan.run, plan.job_file(job), 1)
+        (path := Path(job.fill(job.stage.log))).parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(log.getvalue())
         ran.append(job)
 
     with contextlib.chdir(folder):
-        for job in plan.makers(plan.targets[target]):
+        for job in jobs:
             make(job)
-    return plan, ran
+    return ran
 
 
 def snakemake_command(folder, config, *arguments, root=ROOT):
@@ -89,9 +97,8 @@ def read_result(folder, name="ap.csv", results="results"):
 
 def stored_entries(folder, config, rule):
     """What the current jobs of a rule stored, by the job's name without its digest."""
-    plan = plan_in(folder, config)
-    jobs = [job for job in plan.jobs_behind(plan.targets["ap"]) if job.rule == rule]
-    return {job.name.rpartition(".")[0]: dict(read_entries(folder / job.output)) for job in jobs}
+    jobs = jobs_of(planned_jobs(folder, config, "ap"), rule)
+    return {label_of(job): dict(Entries(folder / job.outputs[0])) for job in jobs}
 
 
 def assert_same_study(folder, other, config):

@@ -14,7 +14,7 @@ def options_of(tmp_path, monkeypatch):
     monkeypatch.setattr(study, "args_to_api", lambda options, _: seen.append(options))
 
     def parse(*words):
-        study.main(list(words))
+        study.main([*words, "--config", "downloads.skip_missing=true"])
         return seen.pop()
 
     return parse

@@ -7,8 +7,7 @@ import time
 import pytest
 import yaml
 
-from tagsvm.study.planning.costs import INTERPRETER_MB
-from tagsvm.study.wiring import WRAPPERS_MB
+from tagsvm.study.costs import INTERPRETER_MB, WRAPPERS_MB
 from tests.faults.runs import (
     QUICK,
     RESULTS,

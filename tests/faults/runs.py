@@ -33,7 +33,7 @@ def copy_checkout(folder):
     folder.mkdir()
     for name in ("Snakefile", "config.yaml"):
         shutil.copy(ROOT / name, folder)
-    for name in ("envs", "rules", "src", "workflow"):
+    for name in ("envs", "profiles", "rules", "src", "workflow"):
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     return folder
 

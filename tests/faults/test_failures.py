@@ -40,7 +40,7 @@ def test_a_full_disk(folder, undisturbed, tmp_path):
 
 def test_bad_data_from_a_checkout_with_a_space_in_its_path(folder, tmp_path):
     checkout = copy_checkout(tmp_path / "my checkout")
-    with (checkout / "src/tagsvm/study/steps/read_collection.py").open("a") as step:
+    with (checkout / "src/tagsvm/study/steps/prepare_images.py").open("a") as step:
         step.write('import sys; print("this checkout runs", file=sys.stderr)\n')
     table = folder / "tiny/images.csv"
     table.write_text(table.read_text().replace(",train,", ",trian,", 1))

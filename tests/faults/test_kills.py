@@ -39,7 +39,7 @@ def test_three_kills(folder, undisturbed, tmp_path):
     command = [*SNAKEMAKE, "--directory", folder, "--configfile", folder / "study.yaml", "--", "ap"]
     for seed in (5, 6, 7):
         kill_at_random(command, tmp_path, seed, among=6)
-    assert list(folder.glob(".snakemake/locks/*"))
+    assert not (folder / RESULTS / "ap.csv").exists()
     # Writes are too brief here for three kills to be sure of hitting one.
     for place in (RESULTS, f"{RESULTS}/work/train", "data/prepared/stem_tags"):
         (folder / place).mkdir(exist_ok=True)
@@ -60,7 +60,7 @@ def test_ctrl_c_then_a_rival_run_then_the_death_of_snakemake_alone(folder, undis
         job.suspend()
         try:
             assert "Another run is at work in my results" in finish(command, folder, succeeds=False)
-            assert list(folder.glob(".snakemake/locks/*"))
+            assert job.is_running()
         finally:
             job.resume()
         run.process.kill()

@@ -45,7 +45,13 @@ def test_tag_ranking(study):
 def test_detectors(study):
     features = {"colour_histogram": "chi2", "edge_histogram": "chi2", "colour_moments": "rbf"}
     results = read_result(
-        study("mirflickr-10k", "ap", {"sizes": [500], "features": features}, seeds=list(range(5)))
+        study(
+            "mirflickr-10k",
+            "ap",
+            {"sizes": [500], "features": features},
+            seeds=list(range(5)),
+            controls=False,
+        )
     )
     found = results.pivot_table("ap", ["selection", "kernel"], "method")[["svm", "s_svm", "p_svm"]]
     for cell, expected in DETECTOR_MAP.items():

@@ -40,10 +40,10 @@ def folder(finished, tmp_path):
     return shutil.copytree(finished, tmp_path / "rerun")
 
 
-def rerun(folder, config, target="ap", **options):
+def rerun(folder, config, target="ap", *arguments, **options):
     """The logs of the jobs that ran, by `rule/name`."""
     before = {path: path.stat().st_mtime_ns for path in folder.glob("*/*/logs/*/*.log")}
-    snakemake(folder, config, target, **options)
+    snakemake(folder, config, target, *arguments, **options)
     logs = [path for path in folder.glob("*/*/logs/*/*.log") if before.get(path) != path.stat().st_mtime_ns]
     return {f"{path.parent.name}/{path.stem}": path.read_text() for path in logs}
 
@@ -54,6 +54,11 @@ def computed(logs, rule):
         name: re.search(r"computed (\d+)", log) for name, log in logs.items() if name.startswith(f"{rule}/")
     }
     return {name.partition("-")[2].partition(".")[0]: int(found[1]) for name, found in counts.items()}
+
+
+def concepts_fitted(logs, rule="train"):
+    """Each concept has three models. A training job may also have computed its kernels."""
+    return {name: count // 3 for name, count in computed(logs, rule).items()}
 
 
 def edit_terms(folder):
@@ -109,9 +114,9 @@ def test_a_rerun_equals_a_fresh_run(folder, tmp_path, case, metadata):
 
     ran = Counter(name.partition("/")[0] for name in logs)
     assert ran == {rule: int(count) for rule, count in planned.items() if rule not in ("ap", "total")}
-    assert {rule for rule in ran if not rule.startswith(("check_", "collect_"))} == rules
-    assert computed(logs, "train") == expected_fits
-    assert sum(computed(logs, "evaluate").values()) == sum(expected_fits.values())
+    assert {rule for rule in ran if not rule.startswith(("check_", "write_"))} == rules
+    assert concepts_fitted(logs) == expected_fits
+    assert sum(concepts_fitted(logs, "evaluate").values()) == sum(expected_fits.values())
     shutil.copytree(folder / "tiny", tmp_path / "fresh/tiny")
     run_in_process(tmp_path / "fresh", config, "ap")
     assert_same_study(folder, tmp_path / "fresh", config)
@@ -136,13 +141,13 @@ def test_going_back_restores_the_results_without_training(folder, finished):
     assert (folder / "results/ap.csv").read_bytes() != (finished / "results/ap.csv").read_bytes()
     shutil.rmtree(folder / ".snakemake")
     logs = rerun(folder, tiny_config(), "results/ap.csv")
-    assert [name.partition("/")[0] for name in logs] == ["collect_ap"]
+    assert [name.partition("/")[0] for name in logs] == ["write_ap"]
     assert (folder / "results/ap.csv").read_bytes() == (finished / "results/ap.csv").read_bytes()
 
 
 def test_a_sweep_shares_prepared_data_and_prune_keeps_what_is_current(folder, finished):
     swept = tiny_config(results_dir="sweep", svm={"width": 9})
-    _, ran = run_in_process(folder, swept, "ap")
+    ran = run_in_process(folder, swept, "ap")
     assert not [job for job in ran if job.outputs[0].startswith("data")]
     run_in_process(folder, swept := tiny_config(results_dir="sweep"), "ap")
     (notes := folder / "sweep/work/notes.h5").touch()
@@ -153,9 +158,63 @@ def test_a_sweep_shares_prepared_data_and_prune_keeps_what_is_current(folder, fi
     assert_same_study(folder, finished, tiny_config())
 
 
+def test_a_forced_rule_recomputes_every_concept_and_all_that_follows(folder):
+    rerun(folder, tiny_config(svm={"q_pos": 2}, concepts=["sun"]))
+    rerun(folder, tiny_config(concepts=["sun"]))  # an earlier file whose entries would do
+    rerun(folder, tiny_config())
+    logs = rerun(folder, tiny_config(), "ap", "--forcerun", "select")
+    assert {name.partition("/")[0] for name in logs} == {*SELECTION, "write_ap"}
+    assert set(computed(logs, "select").values()) == {3}
+    assert concepts_fitted(logs) == fits()
+    assert concepts_fitted(logs, "evaluate") == {"n40-seed0-linear": 6, "n40-seed0-nonlinear": 6}
+
+
+def test_turning_the_controls_on_trains_those_alone(folder, tmp_path):
+    config, before = tiny_config(controls=True), (folder / "results/ap.csv").read_bytes()
+    logs = rerun(folder, config)
+    assert set(computed(logs, "train").values()) == {3 * 4}
+    assert (folder / "results/ap.csv").read_bytes() == before
+    shutil.copytree(folder / "tiny", tmp_path / "fresh/tiny")
+    run_in_process(tmp_path / "fresh", config, "ap")
+    assert (folder / "results/controls.csv").read_bytes() == (
+        tmp_path / "fresh/results/controls.csv"
+    ).read_bytes()
+
+
+def test_deleted_results_and_prepared_data_are_made_again_without_training(folder, finished):
+    shutil.rmtree(folder / "data/prepared/prepare_features")
+    shutil.rmtree(folder / "results/inputs")
+    (folder / "results/ap.csv").unlink()
+    rules = {name.partition("/")[0] for name in rerun(folder, tiny_config())}
+    assert rules == {"prepare_features", "check_features", "write_ap"}
+    assert (folder / "results/ap.csv").read_bytes() == (finished / "results/ap.csv").read_bytes()
+
+
+def test_going_back_to_earlier_data_restores_the_results(folder, finished):
+    """The check of the features reruns here, and no job between it and ap.csv does."""
+    original = (folder / "tiny/features/shape.npz").read_bytes()
+    replace_feature_with_an_older_file(folder)
+    run_in_process(folder, tiny_config(), "ap")
+    (folder / "tiny/features/shape.npz").write_bytes(original)
+    assert {name.partition("/")[0] for name in rerun(folder, tiny_config())} == {"check_features", "write_ap"}
+    assert (folder / "results/ap.csv").read_bytes() == (finished / "results/ap.csv").read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("library", "rules"), [("PyStemmer", {"stem_tags", *RELEVANCE}), ("matplotlib", set())]
+)
+def test_a_library_upgrade_redoes_what_the_library_decides(folder, tmp_path, library, rules):
+    (upgrade := tmp_path / f"site/{library}-99.dist-info").mkdir(parents=True)
+    (upgrade / "METADATA").write_text(f"Name: {library}\nVersion: 99\n")
+    environment = os.environ | {"PYTHONPATH": str(upgrade.parent)}
+    planned = snakemake(folder, tiny_config(), "ap", "--dry-run", env=environment).stdout
+    found = set(re.findall(r"^(\w+) +\d+$", planned, re.M))
+    assert found >= rules and bool(found) == bool(rules)
+
+
 def test_edits_to_the_code(tmp_path):
     root, folder = tmp_path / "checkout", tmp_path / "study"
-    for name in ("src", "rules", "envs", "workflow"):
+    for name in ("src", "rules", "envs", "profiles", "workflow"):
         shutil.copytree(ROOT / name, root / name, ignore=shutil.ignore_patterns("numba"))
     for name in ("Snakefile", "config.yaml"):
         shutil.copy(ROOT / name, root)
@@ -178,7 +237,7 @@ def test_edits_to_the_code(tmp_path):
     assert rules_run() == {"write_figures", "write_report"}
     edit("method/weights.py", "distance / distance.max()", "(distance / distance.max()) ** 2")
     before = (folder / "results/ap.csv").read_bytes()
-    assert rules_run("ap") == {*SELECTION, "collect_ap"}
+    assert rules_run("ap") == {*SELECTION, "write_ap"}
     shutil.copytree(folder / "tiny", tmp_path / "fresh/tiny")
     script = f"from tests.studies import *; run_in_process(Path(sys.argv[1]), {config}, 'ap')"
     environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(root / "src"), str(ROOT)])}

@@ -3,11 +3,12 @@ import json
 import pytest
 import yaml
 
+from devtools.plans import planned_jobs
+from devtools.settings_page import reference_files
 from tagsvm.errors import InputError
-from tagsvm.study.reference import reference_files
-from tagsvm.study.settings import Settings
-from tagsvm.study.validation import checked_settings
-from tests.studies import ROOT, plan_in, snakemake, tiny_config
+from tagsvm.study.settings.model import Settings
+from tagsvm.study.settings.validation import checked_settings
+from tests.studies import ROOT, snakemake, tiny_config
 
 
 def test_config_yaml_holds_the_defaults():
@@ -24,7 +25,7 @@ def test_examples_are_valid(path):
 def test_the_schema_and_the_settings_page_are_current():
     for path, content in reference_files().items():
         read = json.loads if path.endswith(".json") else str
-        assert read((ROOT / path).read_text()) == read(content), "run python -m tagsvm.study.reference"
+        assert read((ROOT / path).read_text()) == read(content), "run python -m devtools.settings_page"
 
 
 @pytest.mark.parametrize(
@@ -45,13 +46,23 @@ def test_the_schema_and_the_settings_page_are_current():
         ({"results_dir": "results/{q}"}, "results_dir: cannot hold braces"),
         ({"downloads": {"sources": {"tag.zip": []}}}, "Did you mean 'tags.zip'"),
         ({"cross_domain": {"models": "vireo"}}, "cross_domain: name the common concepts"),
+        ({"svm.q_pos": 2}, r"Write `svm: {q_pos: ...}`"),
+        ({"relevance": {"similarity": "dice"}}, "relevance.similarity: 'dice' is unknown"),
+        ({"baselines": ["logistics"]}, "baselines: .* Did you mean 'logistic'"),
+        ({"options": {"logistic": {"C": 1}}}, "options.logistic: 'C' is unknown"),
+        ({"options": {"logistic": {"c": "high"}}}, "options.logistic.c: .* not 'high'"),
+        ({"plugins": ["mine.py"]}, "mine.py: no such file"),
+        ({"sweep": {}}, "nothing to sweep"),
+        ({"sweep": {"svm.qpos": [1]}}, "sweep .*\\n.* Did you mean 'q_pos'"),
+        ({"sweep": {"svm.q_pos": [1, -1]}}, "svm.q_pos: .* greater than 0"),
+        ({"sweep": {"results_dir": ["a", "b"]}}, "sweep: 'results_dir' changes no row"),
         ({"concepts": ["corals"]}, "concepts: .* Did you mean 'coral'"),
         ({"mirflickr": {"sizes": [50_000]}}, "mirflickr.sizes: .* 40.0 GB"),
     ],
 )
 def test_a_wrong_setting_is_named(tmp_path, config, message):
     with pytest.raises(InputError, match=message):
-        plan_in(tmp_path, config)
+        planned_jobs(tmp_path, config, "sweep" if "sweep" in config else "all")
 
 
 def test_values_as_snakemake_and_yaml_deliver_them():
@@ -61,6 +72,19 @@ def test_values_as_snakemake_and_yaml_deliver_them():
     )
     assert (settings.svm.q_pos, settings.seeds, settings.relevance.wordnet) == (0.001, [3], False)
     assert (settings.nuswide.features, settings.nuswide.sizes) == ({"CH": "chi2"}, [10])
+
+
+def test_null_from_the_command_line_is_null():
+    settings = checked_settings({"nuswide": {"features": {"CH": "chi2", "WT": "null"}, "terms": "~"}})
+    assert (settings.nuswide.features, settings.nuswide.terms) == ({"CH": "chi2"}, None)
+
+
+def test_plain_snakemake_refuses_the_options_that_it_would_drop(collection):
+    done = snakemake(
+        collection, tiny_config(), "-n", "--config", "seeds=[1]", "-C", "refined=true", check=False
+    )
+    assert done.returncode != 0
+    assert "all but the last --config" in done.stdout
 
 
 def test_a_tilde_is_the_home_folder(monkeypatch):

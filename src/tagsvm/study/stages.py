@@ -175,7 +175,7 @@ class PlannedJob:
         return {name.rpartition(".")[2]: attrgetter(name)(self.settings) for name in self.stage.uses}
 
     @cached_property
-    def _own_digests(self) -> dict[str, str]:
+    def own_digests(self) -> dict[str, str]:
         """All but the intermediate inputs, of which an entry depends on single entries."""
         stage, prepared = self.stage, self.stage.plan.run.prepared_dir
         content = partial(_content, with_place=stage.publishes)
@@ -191,7 +191,7 @@ class PlannedJob:
         parents = {name: [job.digest for job in jobs] for name, jobs in self._read.items()}
         label = stage.label.format(**self.settings.wildcards)
         names = [Path(pattern).name for pattern in stage.patterns]
-        found = digest(stage.step, label, names, self._own_digests, parents)
+        found = digest(stage.step, label, names, self.own_digests, parents)
         stage.plan.by_digest[found] = self
         return found
 
@@ -218,7 +218,7 @@ class PlannedJob:
             inputs={name: found[0] for name, found in paths.items() if found} | lists,
             input_wildcards={name: [wildcards for wildcards, _ in self.parents[name]] for name in lists},
             arguments=self.arguments | {name: getattr(stage.plan, name) for name in stage.from_plan},
-            digests=self._own_digests,
+            digests=self.own_digests,
             outputs=self.outputs,
             publishes=stage.publishes,
         )

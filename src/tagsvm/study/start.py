@@ -36,7 +36,10 @@ def plan_run(workflow: Any, config: dict[str, Any], workflow_dir: Path) -> Plan:
     os.environ.update(_job_environment(workflow_dir, in_conda, workflow.remote_exec))
     # Ignoring dates would hide from later jobs that one reruns for another reason.
     by_date_alone = workflow.dag_settings and set(workflow.rerun_triggers) == {RerunTrigger.MTIME}
-    return Plan(run, workflow_dir, by_date_alone and not run.forced, lambda: workflow.non_local_exec)
+    plan = Plan(run, workflow_dir, by_date_alone and not run.forced, lambda: workflow.non_local_exec)
+    for notice in plan.study.notices:
+        print(notice, file=sys.stderr)
+    return plan
 
 
 def _new_run(workflow: Any, config: dict[str, Any]) -> Run:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from tagsvm.data.collection.concepts import label_phrases, read_concepts
+from tagsvm.data.collection.layout import has_pictures
 from tagsvm.errors import InputError, suggest
 from tagsvm.method.svm.memory import check_size
 from tagsvm.report.outputs import Contents, map_table_name
@@ -69,6 +70,16 @@ class Study:
             for one in found
         ]
         return bool(found)
+
+    @property
+    def notices(self) -> list[str]:
+        """What a user may not expect."""
+        return [
+            f"{name} has no features, so it gets the tag experiments only. To train on its pictures, "
+            f"set collections.{name}.features to {{siglip2: rbf}}, or see docs/features.md."
+            for name, one in self.datasets.items()
+            if not (one.is_official or one.features) and has_pictures(one.place)
+        ]
 
     @property
     def trained(self) -> dict[str, Dataset]:

@@ -6,14 +6,20 @@ Their outputs are empty marks, so that Snakemake never deletes a download.
 from pathlib import Path
 from typing import Any
 
+from tagsvm.errors import InputError
 from tagsvm.study.job import Job, Source
+
+_GOING_ON = "`tagsvm study` goes on without it. So does `snakemake` with downloads: {skip_missing: true}."
 
 
 def archives(job: Job, archives: Source, downloads: dict[str, Any]) -> None:
     from tagsvm.data.official.fetch import fetch
 
     dataset, part = archives.names
-    fetch(Path(archives.place), dataset, part, **downloads)
+    try:
+        fetch(Path(archives.place), dataset, part, **downloads)
+    except InputError as error:
+        raise InputError(f"{error}\n{_GOING_ON}") from None
     job.output.touch()
 
 
