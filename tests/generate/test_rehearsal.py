@@ -9,9 +9,9 @@ import pytest
 from devtools.rehearsal.features import format_rows
 from devtools.rehearsal.rar import write_rar
 from devtools.rehearsal.write import write_rehearsal
-from tagsvm.data.official.features import read_features
 from tagsvm.data.official.readers import read_images
 from tagsvm.errors import InputError
+from tests.official.miniature import features_of
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +33,7 @@ def test_labels_tags_and_features_belong_to_the_same_rows(raw, dataset, concept,
     assert (images.origin, len(images.ids), images.is_test.sum()) == ("generated", 1000, tests)
     shown, tagged = images.labels.holding([concept]), images.tags.holding([concept])
     assert 2 * shown[images.is_labelled].mean() < shown[tagged & images.is_labelled].mean() < 0.95
-    x = np.hstack([block for _, block in read_features(raw.parent, dataset, 1000)[0]])[images.is_labelled]
+    x = np.hstack(list(features_of(raw.parent, dataset, 1000)[0].values()))[images.is_labelled]
     shown = shown[images.is_labelled]
     gaps = [np.linalg.norm(x[np.roll(shown, shift)].mean(axis=0) - x.mean(axis=0)) for shift in range(-5, 6)]
     assert np.argmax(gaps) == 5
@@ -49,7 +49,7 @@ def test_nuswide_has_its_quirks(raw):
     lines = labels["AllLabels/Labels_coral.txt"].split()
     in_test = [line for row, line in enumerate(lines, 1) if row % 5 in (0, 2)]
     assert labels["TrainTestLabels/Labels_coral_Test.txt"].split() == in_test
-    features = dict(read_features(raw.parent, "nuswide", 1000)[0])
+    features = features_of(raw.parent, "nuswide", 1000)[0]
     assert {name: x.shape[1] for name, x in features.items()} == {
         "CH": 64,
         "CORR": 144,

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tagsvm.data.imageset import has_features, map_feature, write_features
-from tagsvm.data.official import features, mirflickr
+from tagsvm.data.official import features, mirflickr, numbered
 from tagsvm.errors import InputError
 from tests.official import miniature
 from tests.official.miniature import ANNOTATIONS, EDGES, features_of, lines, pack, unpack, word_lists
@@ -24,7 +24,7 @@ def test_image_n_is_index_n_minus_one_and_only_r1_files_count(tmp_path, place_an
 
 
 def test_features_come_in_row_order_whatever_the_zips_order(tmp_path, monkeypatch):
-    monkeypatch.setattr(features, "BLOCK_ROWS", 3)
+    monkeypatch.setattr(numbered, "BLOCK_FILES", 3)
     pack(tmp_path / "raw/mirflickr", miniature.mirflickr())
     read, present = features_of(tmp_path, "mirflickr")
     assert list(read) == ["edge_histogram"] and present.all()
@@ -41,7 +41,7 @@ def test_features_come_in_row_order_whatever_the_zips_order(tmp_path, monkeypatc
     ],
 )
 def test_a_bad_histogram_is_named_and_left_out(tmp_path, monkeypatch, caplog, numbers, fault):
-    monkeypatch.setattr(features, "BLOCK_ROWS", 3)
+    monkeypatch.setattr(numbered, "BLOCK_FILES", 3)
     archives = miniature.mirflickr()
     archives[EDGES][FIFTH] = lines(numbers)
     pack(tmp_path / "raw/mirflickr", archives)

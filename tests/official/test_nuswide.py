@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from tagsvm.data.official import features, nuswide
+from tagsvm.data.official import nuswide
 from tagsvm.errors import InputError
 from tests.official import miniature
 from tests.official.miniature import RAR, lines, pack, unpack, word_lists
@@ -52,7 +52,7 @@ def test_either_release_packed_or_not_at_any_depth(tmp_path, release, place, dep
 
 @pytest.mark.parametrize("place", [pack, unpack])
 def test_features_keep_their_sign_and_row_order(tmp_path, monkeypatch, place):
-    monkeypatch.setattr(features, "BLOCK_ROWS", 3)
+    monkeypatch.setattr("tagsvm.data.official.members.CHUNK_BYTES", 1000)
     place(tmp_path / "raw/nuswide/deep/er", miniature.nuswide())
     assert_miniature_features(tmp_path)
 
@@ -186,25 +186,26 @@ def test_label_totals_are_checked(tmp_path, sky, message):
 @pytest.mark.parametrize(
     ("last_rows", "message"),
     [
-        (["0 " * 63], r"Row 10 of Normalized_CH.dat in .* holds 63 numbers, not 64"),
-        (["0 " * 63 + "NaN"], r"Row 10 of Normalized_CH.dat .* not a finite number"),
-        (["0 " * 63 + "0,5"], r"Row 10 of Normalized_CH.dat .* not a finite number"),
-        ([], r"Normalized_CH.dat .* 9 rows, not 10"),
-        (["0 " * 64] * 3, r"Normalized_CH.dat .* 12 rows, not 10"),
+        (["0 " * 63], r"Row 10 of .*Normalized_CH.dat .*holds 63 numbers, not 64"),
+        (["0 " * 63 + "NaN"], r"Row 10 of .*Normalized_CH.dat .* not a finite number"),
+        (["0 " * 63 + "0,5"], r"Row 10 of .*Normalized_CH.dat .* not a finite number"),
+        ([], r"Normalized_CH.dat .*has 9 rows, not 10"),
+        (["0 " * 64] * 3, r"Normalized_CH.dat .*has 12 rows, not 10"),
     ],
 )
-def test_a_feature_fault_is_named_by_file_and_row(tmp_path, monkeypatch, last_rows, message):
-    monkeypatch.setattr(features, "BLOCK_ROWS", 4)
+@pytest.mark.parametrize("place", [pack, unpack])
+def test_a_feature_fault_is_named_by_file_and_row(tmp_path, monkeypatch, place, last_rows, message):
+    monkeypatch.setattr("tagsvm.data.official.members.CHUNK_BYTES", 300)
     archives = miniature.nuswide()
-    archives[RAR][CH] = lines(["0 " * 64] * 9 + last_rows)
-    pack(tmp_path / "raw/nuswide", archives)
+    archives[RAR][CH] = lines(["0 " * 64] * 9 + [" ", *last_rows])
+    place(tmp_path / "raw/nuswide", archives)
     with pytest.raises(InputError, match=message):
         features_of(tmp_path)
 
 
 @pytest.mark.parametrize(
     "spoil",
-    [lambda data: data[:-100], lambda data: data[:5000], lambda data: data[:-90] + b"7" * 20 + data[-70:]],
+    [lambda data: data[:-100], lambda data: data[:5000], lambda data: data.replace(b"2.625", b"7.625", 1)],
 )
 def test_a_damaged_rar_is_refused(tmp_path, spoil):
     path = pack(tmp_path / "raw/nuswide", miniature.nuswide()) / RAR

@@ -1,11 +1,10 @@
 """The features that come as downloads: NUS-WIDE's five, and MIR FLICKR's edge histogram."""
 
 import codecs
-import io
 import logging
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +14,7 @@ from tagsvm.data.official.faults import REPLACE, check_count
 from tagsvm.data.official.inputs import Located, require
 from tagsvm.data.official.members import Member, check_holds, check_same_origin, member_names, read_members
 from tagsvm.data.official.numbered import numbered_files
-from tagsvm.data.official.numbers import BLOCK_ROWS, parse_rows
+from tagsvm.data.official.numbers import parse_rows
 from tagsvm.data.official.nuswide import official_split
 from tagsvm.errors import InputError
 
@@ -42,9 +41,10 @@ def _histogram_blocks(path: Path, present: np.ndarray, threads: int) -> Blocks:
     most_bad = min(MOST_BAD_HISTOGRAMS, max(1, len(present) // 100))
     bad: list[str] = []
     done = 0
-    for files in numbered_files(path, len(present), BLOCK_ROWS):
-        block, faults = parse_rows(files, width, threads)
-        negative = np.flatnonzero((block < 0).any(axis=1)).tolist()
+    for files in numbered_files(path, len(present)):
+        ends = np.cumsum([len(file) + 1 for file in files])
+        block, faults = parse_rows(b" ".join([*files, b""]), ends, width, threads)
+        negative = (np.flatnonzero(block < 0) // width).tolist()
         for row, fault in sorted((dict.fromkeys(negative, "a negative number") | faults).items()):
             block[row] = 0
             present[done + row] = False
@@ -79,13 +79,19 @@ def _nuswide_blocks(found: Located, n_images: int, threads: int) -> Blocks:
 
 
 def _rows_of(member: Member, width: int, n_rows: int, threads: int) -> Iterator[np.ndarray]:
-    lines = (line for line in io.BytesIO(member.content) if not line.isspace())
     done = 0
-    while rows := list(islice(lines, min(BLOCK_ROWS, n_rows - done))):
-        rows[0] = rows[0].removeprefix(codecs.BOM_UTF8)
-        block, faults = parse_rows(rows, width, threads)
-        for row, fault in faults.items():
-            raise InputError(f"Row {done + row + 1:,} of {member.place} holds {fault}. {REPLACE}")
-        done += len(rows)
-        yield block
-    check_count(member.place, "rows", done + sum(1 for _ in lines), n_rows)
+    rest = b""
+    for chunk in chain(member.chunks, [b"\n"]):
+        text = (rest + chunk).removeprefix(codecs.BOM_UTF8)
+        ends = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n")) + 1
+        rest = text[ends.max(initial=0) :]
+        block, faults = parse_rows(text, ends, width, threads)
+        for blanks_before, (line, fault) in enumerate(faults.items()):
+            if not text[ends[line - 1] if line else 0 : ends[line]].isspace():
+                row = done + line - blanks_before + 1
+                raise InputError(f"Row {row:,} of {member.place} holds {fault}. {REPLACE}")
+        block = np.delete(block, list(faults), axis=0) if faults else block
+        done += len(block)
+        if len(block) and done <= n_rows:
+            yield block
+    check_count(member.place, "rows", done, n_rows)

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,18 +16,23 @@ from tagsvm.data.official.rars import rar_names, read_rar
 from tagsvm.data.official.zips import base_name, directory_holds, open_zip, read_if_first
 from tagsvm.errors import InputError
 
+CHUNK_BYTES = 4 << 20
+
 
 @dataclass(frozen=True)
 class Member:
-    """One file of some content."""
+    """One file of some content. It can be read once, before the next member is asked for."""
 
     name: str  # the base name, in lower case
     place: str  # for messages
-    content: bytes
+    chunks: Iterable[bytes]
+
+    def read(self) -> bytes:
+        return b"".join(self.chunks)
 
     def lines(self) -> list[str]:
         """The text, cut at line feeds only: tags hold Unicode's other line separators."""
-        return decoded(self.content).removeprefix("\ufeff").rstrip().split("\n")
+        return decoded(self.read()).removeprefix("\ufeff").rstrip().split("\n")
 
 
 def decoded(content: bytes) -> str:
@@ -77,8 +83,9 @@ def check_holds(found: Located) -> None:
 def check_intact(found: Located) -> None:
     """Refuse an archive if any file that will be read fails its CRC."""
     check_holds(found)
-    for _ in _matching(found, found.content.pattern.fullmatch):
-        pass
+    for member in _matching(found, found.content.pattern.fullmatch):
+        for _ in member.chunks:
+            pass
 
 
 def generated_counts(inputs: Iterable[Located]) -> dict[str, Any] | None:
@@ -90,7 +97,7 @@ def generated_counts(inputs: Iterable[Located]) -> dict[str, Any] | None:
             if directory_holds(found.place, GENERATED_MARK) is False:
                 continue
         for member in _matching(found, GENERATED_MARK.__eq__):
-            return json.loads(member.content)
+            return json.loads(member.read())
     return None
 
 
@@ -108,12 +115,13 @@ def _matching(found: Located, is_wanted: Callable[[str], object]) -> Iterator[Me
     if found.archive is None:
         for path in found.files:
             if is_wanted(path.name):
-                yield Member(path.name.lower(), str(path), path.read_bytes())
+                with path.open("rb") as file:
+                    yield Member(path.name.lower(), str(path), iter(partial(file.read, CHUNK_BYTES), b""))
     elif is_rar(found.archive):
-        for name, content in read_rar(found.place, is_wanted):
-            yield Member(name.lower(), f"{name} in {found.place}", content)
+        for name, chunks in read_rar(found.place, is_wanted):
+            yield Member(name.lower(), f"{name} in {found.place}", chunks)
     else:
         with open_zip(found.place) as archive:
             for entry in archive.infolist():
                 if is_wanted(name := base_name(entry.filename)):
-                    yield Member(name.lower(), f"{name} in {found.place}", archive.read(entry))
+                    yield Member(name.lower(), f"{name} in {found.place}", [archive.read(entry)])

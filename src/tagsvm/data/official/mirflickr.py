@@ -1,9 +1,8 @@
 """MIR FLICKR's official files. Row i is the member `<i>.txt`, and image i + 1 of the annotations."""
 
 import logging
-from collections import defaultdict
 from collections.abc import Iterable
-from itertools import count
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +12,9 @@ from tagsvm.data.imageset import ImageSet, Origin
 from tagsvm.data.official import catalogue
 from tagsvm.data.official.faults import REPLACE, check_count
 from tagsvm.data.official.inputs import Located, locate, locate_part, require
-from tagsvm.data.official.members import check_holds, decoded, generated_counts, read_members
+from tagsvm.data.official.members import check_holds, generated_counts, read_members
 from tagsvm.data.official.numbered import numbered_files
+from tagsvm.data.official.words import word_sets
 from tagsvm.data.official.zips import base_name, open_zip
 from tagsvm.errors import InputError
 from tagsvm.method.wordsets import WordSets
@@ -29,7 +29,6 @@ OFFICIAL_COUNTS: dict[str, Any] = {
         *("male", "night", "people", "portrait", "river", "sea", "tree"),
     ],
 }
-_FILES_AT_ONCE = 4096
 
 
 def read_images(data_dir: Path) -> ImageSet:
@@ -58,22 +57,9 @@ def picture_bytes(data_dir: Path, ids: Iterable[str]) -> dict[str, bytes]:
         return {image: archive.read(paths[name]) for name, image in wanted.items() if name in paths}
 
 
-def tags_of_files(blocks: Iterable[list[bytes]]) -> WordSets:
-    """The tags of files that hold one a line. Only the distinct lines are ever decoded."""
-    position: defaultdict[bytes, int] = defaultdict(count().__next__)
-    indices = []
-    line_counts = [0]
-    for files in blocks:
-        lines = b"\n".join(files).split(b"\n")
-        indices.append(np.fromiter(map(position.__getitem__, lines), np.int32, len(lines)))
-        line_counts += [file.count(b"\n") + 1 for file in files]
-    words = [line.removeprefix("\ufeff").strip() for line in decoded(b"\n".join(position)).split("\n")]
-    return WordSets.from_indices(words, np.concatenate(indices), np.cumsum(line_counts))
-
-
 def _read_tags(found: Located, counts: dict[str, Any]) -> WordSets:
     check_holds(found)
-    tags = tags_of_files(numbered_files(found.place, counts["images"], _FILES_AT_ONCE))
+    tags = word_sets(chain.from_iterable(numbered_files(found.place, counts["images"])))
     untagged = int((np.diff(tags.matrix.indptr) == 0).sum())
     # Not a refusal: this count is one user's report, and depends on what counts as a tag.
     if untagged != counts.get("untagged", untagged):

@@ -10,6 +10,7 @@ from tagsvm.data.official import catalogue, mirflickr
 from tagsvm.data.official.faults import REPLACE, check_count
 from tagsvm.data.official.inputs import Located, locate_part, require
 from tagsvm.data.official.members import generated_counts
+from tagsvm.data.official.words import word_sets
 from tagsvm.data.official.zips import open_zip
 from tagsvm.errors import InputError
 from tagsvm.method.wordsets import WordSets
@@ -38,4 +39,4 @@ def _read_tags(found: Located, n_images: int) -> WordSets:
         numbers = range(1, n_images + 1)
         if lacking := set(numbers) - paths.keys():
             raise InputError(f"{found.place} lacks meta/tags/tags{min(lacking)}.txt. {REPLACE}")
-        return mirflickr.tags_of_files([[archive.read(paths[number]) for number in numbers]])
+        return word_sets(archive.read(paths[number]) for number in numbers)

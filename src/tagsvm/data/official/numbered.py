@@ -19,6 +19,7 @@ from tagsvm.data.official.faults import REPLACE, check_count
 from tagsvm.data.official.zips import base_name, directory_span, mapped, open_zip
 from tagsvm.errors import InputError
 
+BLOCK_FILES = 2048
 _NAME = re.compile(r"([0-9]+)\.txt", re.IGNORECASE)
 _MOST_DIGITS = 9
 _ENTRY = np.dtype(
@@ -50,19 +51,19 @@ class _Unusual(Exception):
     """Only `zipfile` can say what this zip holds, or what is wrong with it."""
 
 
-def numbered_files(path: Path, count: int, block_size: int) -> Iterator[list[bytes]]:
+def numbered_files(path: Path, count: int) -> Iterator[list[bytes]]:
     """The content of 0.txt, 1.txt and so on, in blocks. Each has passed its CRC."""
     done = 0
     try:
-        for block in _read_directly(path, count, block_size):
+        for block in _read_directly(path, count):
             yield block
             done += len(block)
     except (_Unusual, zlib.error) as reason:
         logger.info("%s is read the slow way: %s.", path.name, reason)
-        yield from _read_with_zipfile(path, count, block_size, done)
+        yield from _read_with_zipfile(path, count, done)
 
 
-def _read_with_zipfile(path: Path, count: int, block_size: int, first: int) -> Iterator[list[bytes]]:
+def _read_with_zipfile(path: Path, count: int, first: int) -> Iterator[list[bytes]]:
     with open_zip(path) as archive:
         numbered = [
             (int(match[1]), entry)
@@ -74,16 +75,16 @@ def _read_with_zipfile(path: Path, count: int, block_size: int, first: int) -> I
         for number in range(count):
             if number not in entries:
                 raise InputError(f"{path} lacks {number}.txt: images are numbered from 0. {REPLACE}")
-        for start in range(first, count, block_size):
-            yield [archive.read(entries[number]) for number in range(start, min(start + block_size, count))]
+        for start in range(first, count, BLOCK_FILES):
+            yield [archive.read(entries[number]) for number in range(start, min(start + BLOCK_FILES, count))]
 
 
-def _read_directly(path: Path, count: int, block_size: int) -> Iterator[list[bytes]]:
+def _read_directly(path: Path, count: int) -> Iterator[list[bytes]]:
     with mapped(path) as data:
         entries = _numbered_entries(data, count)
         starts = _content_starts(path, entries["offset"].astype(np.int64))
-        for first in range(0, count, block_size):
-            yield _unpack(data, entries[first : first + block_size], starts[first : first + block_size])
+        for first in range(0, count, BLOCK_FILES):
+            yield _unpack(data, entries[first : first + BLOCK_FILES], starts[first : first + BLOCK_FILES])
 
 
 def _unpack(data: mmap.mmap | bytes, entries: np.ndarray, starts: np.ndarray) -> list[bytes]:

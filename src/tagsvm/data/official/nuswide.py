@@ -12,6 +12,7 @@ from tagsvm.data.official import catalogue
 from tagsvm.data.official.faults import REPLACE, check_count
 from tagsvm.data.official.inputs import Located, locate, locate_part, require
 from tagsvm.data.official.members import Member, generated_counts, read_members
+from tagsvm.data.official.words import word_sets
 from tagsvm.errors import InputError
 from tagsvm.method.wordsets import WordSets
 
@@ -57,14 +58,14 @@ def _read_tags(found: Located, n_images: int) -> tuple[list[str], WordSets]:
     check_count(place, "rows", len(lines), n_images)
     ids = []
 
-    def tag_lists() -> Iterator[list[str]]:
+    def tag_lines() -> Iterator[bytes]:
         for row, words in enumerate(map(str.split, lines), 1):
             if not words or not words[0].isdecimal():
                 raise InputError(f"Row {row:,} of {place} does not start with a photo id. {REPLACE}")
             ids.append(words[0])
-            yield words[1:]
+            yield "\n".join(words[1:]).encode()
 
-    return ids, WordSets.from_lists(tag_lists())
+    return ids, word_sets(tag_lines())
 
 
 def _read_labels(
@@ -91,7 +92,7 @@ def _read_labels(
 
 def _parse_flags(member: Member) -> np.ndarray:
     """One value a line: 0, 1, or `_UNREADABLE` for anything else."""
-    text = member.content.removeprefix(codecs.BOM_UTF8).translate(None, b" \t\r").rstrip()
+    text = member.read().removeprefix(codecs.BOM_UTF8).translate(None, b" \t\r").rstrip()
     characters = np.frombuffer(text and text + b"\n", np.uint8)
     ends = np.flatnonzero(characters == ord("\n"))
     digits = characters[ends - 1] - ord("0")
@@ -117,7 +118,7 @@ def _check_image_lists(found: Located, ids: list[str], is_test: np.ndarray) -> N
         check_count(member.place, "rows", len(lines), len(rows))
         for number, (line, row) in enumerate(zip(lines, rows, strict=True), 1):
             photo = photo_id(line)
-            if photo != photo_id(ids[row]):
+            if photo != ids[row].lstrip("0"):
                 raise InputError(
                     f"Row {number:,} of {member.place} names photo {photo}, but row {row + 1:,} of "
                     f"All_Tags.txt is photo {ids[row]}. One of them has another order or split: replace it "

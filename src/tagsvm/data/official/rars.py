@@ -1,9 +1,10 @@
 """Reading a RAR, solid or not, in one pass through RARLAB's UnRAR library. Nothing is written to disk."""
 
-import io
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from queue import Queue
 from types import ModuleType
 from typing import Any
 
@@ -35,8 +36,8 @@ def rar_names(path: Path) -> list[str]:
     return names
 
 
-def read_rar(path: Path, is_wanted: Callable[[str], object]) -> Iterator[tuple[str, bytes]]:
-    """The base name and content of the wanted members, one in memory at a time."""
+def read_rar(path: Path, is_wanted: Callable[[str], object]) -> Iterator[tuple[str, Iterator[bytes]]]:
+    """The base name of each wanted member, and its content in chunks, to be read before the next member."""
     remaining = sum(1 for name in rar_names(path) if is_wanted(name))
     with _headers(path, unpack=True) as headers:
         for header in headers:
@@ -45,15 +46,37 @@ def read_rar(path: Path, is_wanted: Callable[[str], object]) -> Iterator[tuple[s
             if not is_wanted(name := base_name(header.FileNameW)):
                 header.skip()
                 continue
-            with io.BytesIO() as content:
-                header.test(content.write)
-                # The binding swallows a Ctrl-C or MemoryError in the callback, and that call's bytes too.
-                if content.tell() != header.UnpSize + (header.UnpSizeHigh << 32):
-                    raise RuntimeError(f"Unpacking {name} from {path} was interrupted.")
-                remaining -= 1
-                yield name, content.getvalue()
+            remaining -= 1
+            with _unpacking(path, header) as chunks:
+                yield name, chunks
     if remaining:
         raise BadArchive(path, "it is cut short or garbled")
+
+
+@contextmanager
+def _unpacking(path: Path, header: Any) -> Iterator[Iterator[bytes]]:
+    """UnRAR hands the content to a callback, so it gets a thread of its own, and a queue leads from there."""
+    queue: Queue[bytes | None] = Queue(maxsize=2)
+    arriving = iter(queue.get, None)
+
+    def unpack() -> None:
+        try:
+            with _as_bad_archive(path):
+                header.test(queue.put)
+        finally:
+            queue.put(None)
+
+    def chunks() -> Iterator[bytes]:
+        yield from arriving
+        unpacked.result()
+
+    with ThreadPoolExecutor(1) as pool:
+        unpacked = pool.submit(unpack)
+        try:
+            yield chunks()
+        finally:
+            for _ in arriving:  # UnRAR cannot be stopped within a member
+                pass
 
 
 @contextmanager
@@ -63,8 +86,13 @@ def _headers(path: Path, unpack: bool) -> Iterator[Iterator[Any]]:
             raise BadArchive(path, "it is not a RAR (an error page, perhaps)")
     unrar = rar_library()
     open_archive = unrar.RarArchive.open_for_processing if unpack else unrar.RarArchive.open_for_metadata
+    with _as_bad_archive(path), open_archive(path) as archive:
+        yield archive.iterate_headers()
+
+
+@contextmanager
+def _as_bad_archive(path: Path) -> Iterator[None]:
     try:
-        with open_archive(path) as archive:
-            yield archive.iterate_headers()
-    except unrar.BadRarFile as error:
+        yield
+    except rar_library().BadRarFile as error:
         raise BadArchive(path, f"it is cut short or garbled (UnRAR error {error.code})") from error

@@ -1,4 +1,4 @@
-"""The fast ways to read zips and numbers, against `zipfile` and `float`."""
+"""The fast ways to read zips, numbers and tags, against `zipfile`, `float` and `set`."""
 
 import random
 import zipfile
@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tagsvm.data.official import numbered
+from tagsvm.data.official import numbered, words
 from tagsvm.data.official.numbers import parse_rows
 from tagsvm.errors import InputError
-from tests.official.miniature import zipped
+from tests.official.miniature import word_lists, zipped
 
 CONTENTS = [b"", b"one" * 50, bytes(range(256)), *(b"%d" % number for number in range(3, 12))]
 MEMBERS = {
@@ -26,7 +26,7 @@ MEMBERS = {
 
 
 def read_all(path):
-    return [file for block in numbered.numbered_files(path, len(CONTENTS), 5) for file in block]
+    return [file for block in numbered.numbered_files(path, len(CONTENTS)) for file in block]
 
 
 @pytest.fixture
@@ -65,6 +65,7 @@ def test_zipfile_takes_over_midway(path, monkeypatch):
         entries["crc"] += len(entries) < 5
         return unpack(data, entries, starts)
 
+    monkeypatch.setattr(numbered, "BLOCK_FILES", 5)
     monkeypatch.setattr(numbered, "_unpack", doubting)
     path.write_bytes(zipped(MEMBERS))
     assert read_all(path) == CONTENTS
@@ -103,8 +104,9 @@ WORDS = st.one_of(
 @settings(derandomize=True, deadline=None, max_examples=150)
 @given(st.lists(st.lists(WORDS, min_size=1, max_size=3), max_size=4), st.sampled_from([" ", "\r\n", " \t"]))
 def test_numbers_are_read_as_float_reads_them(rows, separator):
-    texts = [separator.join(words) for words in rows]
-    values, faults = parse_rows([text.encode() for text in texts], 2, threads=2)
+    texts = [separator.join(row) for row in rows]
+    ends = np.cumsum([len(text) + 1 for text in texts])
+    values, faults = parse_rows(" ".join([*texts, ""]).encode(), ends, 2, threads=2)
     for row, text in enumerate(texts):
         try:
             with np.errstate(over="ignore"):
@@ -113,3 +115,13 @@ def test_numbers_are_read_as_float_reads_them(rows, separator):
             expected = []
         assert (row not in faults) == (len(expected) == 2 and np.isfinite(expected).all())
         assert row in faults or values[row].tobytes() == expected.tobytes()
+
+
+def test_tags_are_the_sets_of_their_lines(monkeypatch):
+    monkeypatch.setattr(words, "FIRST_TABLE_SIZE", 4)
+    rng = random.Random(0)
+    # The first two have the same hash.
+    vocabulary = ["costarring", "liquid", "", "é", *("a" * length for length in range(300))]
+    lists = [vocabulary[:2], *(rng.choices(vocabulary, k=rng.randrange(9)) for _ in range(200))]
+    read = words.word_sets("\n".join(tags).encode() for tags in lists)
+    assert word_lists(read) == [sorted(set(tags) - {""}) for tags in lists]
