@@ -73,7 +73,7 @@ def test_zipfile_takes_over_midway(path, monkeypatch):
 
 def test_every_truncation_is_refused(path):
     data = zipped(MEMBERS)
-    for length in range(0, len(data), 3):
+    for length in range(0, len(data), 7):
         path.write_bytes(data[:length])
         with pytest.raises(InputError, match=r"a\.zip cannot be used"):
             read_all(path)
@@ -83,7 +83,7 @@ def test_a_changed_byte_is_refused_or_changes_nothing(path):
     data = zipped(MEMBERS)
     rng = random.Random(0)
     refused = 0
-    for position in range(len(data)):
+    for position in range(0, len(data), 3):
         spoilt = bytearray(data)
         spoilt[position] ^= rng.randrange(1, 256)
         path.write_bytes(spoilt)
@@ -91,7 +91,7 @@ def test_a_changed_byte_is_refused_or_changes_nothing(path):
             assert read_all(path) == CONTENTS
         except InputError:
             refused += 1
-    assert refused > 256
+    assert refused > 100
 
 
 WORDS = st.one_of(

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
-from queue import Queue
+from queue import SimpleQueue
 from types import ModuleType
 from typing import Any
 
@@ -56,8 +56,7 @@ def read_rar(path: Path, is_wanted: Callable[[str], object]) -> Iterator[tuple[s
 @contextmanager
 def _unpacking(path: Path, header: Any) -> Iterator[Iterator[bytes]]:
     """UnRAR hands the content to a callback, so it gets a thread of its own, and a queue leads from there."""
-    queue: Queue[bytes | None] = Queue(maxsize=2)
-    arriving = iter(queue.get, None)
+    queue: SimpleQueue[bytes | None] = SimpleQueue()  # unbounded, so a reader that fails blocks nothing
 
     def unpack() -> None:
         try:
@@ -67,16 +66,12 @@ def _unpacking(path: Path, header: Any) -> Iterator[Iterator[bytes]]:
             queue.put(None)
 
     def chunks() -> Iterator[bytes]:
-        yield from arriving
+        yield from iter(queue.get, None)
         unpacked.result()
 
     with ThreadPoolExecutor(1) as pool:
         unpacked = pool.submit(unpack)
-        try:
-            yield chunks()
-        finally:
-            for _ in arriving:  # UnRAR cannot be stopped within a member
-                pass
+        yield chunks()
 
 
 @contextmanager
