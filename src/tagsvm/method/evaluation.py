@@ -5,12 +5,12 @@ import numpy as np
 
 def average_precision(truth: np.ndarray, scores: np.ndarray) -> float:
     """AP over the whole ranking, not interpolated, equal scores taken together. NaN with no positive."""
-    hits = np.sort(scores[truth])
-    if not len(hits):
+    levels, hits = np.unique(scores[np.flatnonzero(truth)], return_counts=True)
+    if not len(levels):
         return float("nan")
-    hits_so_far = len(hits) - np.searchsorted(hits, hits)
-    ranked_so_far = len(scores) - np.searchsorted(np.sort(scores), hits)
-    return float(np.mean(hits_so_far / ranked_so_far))
+    hits_so_far = np.cumsum(hits[::-1])[::-1]
+    ranked_so_far = len(scores) - np.searchsorted(np.sort(scores), levels)
+    return float(np.repeat(hits_so_far / ranked_so_far, hits).mean())
 
 
 def best_first(scores: np.ndarray, count: int) -> np.ndarray:

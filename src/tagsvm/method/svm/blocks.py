@@ -38,11 +38,6 @@ MAX_SPARE_BYTES = 600_000_000  # enough for the paper's largest training sets, o
 _spare_memory: list[np.ndarray] = []
 
 
-def as_floats(x: np.ndarray) -> np.ndarray:
-    """Features in one of the two forms that the loops are compiled for, copied only if need be."""
-    return np.require(x, np.float32 if x.dtype == np.float32 else np.float64, "CWE")
-
-
 def scaled_rows(x: np.ndarray, gamma: float, chi2: bool) -> np.ndarray:
     """Shifted features (n, d) as float32 rows. A χ² row holds reciprocals, padding, and last its sum."""
     scale = gamma / math.log(2)
@@ -74,13 +69,6 @@ def _prefetch_lanes(array: np.ndarray, at: int) -> None:
         prefetch(array, at + line)
 
 
-@inlined
-def _exponentiate(out: np.ndarray, start: int, stride: int, count: int) -> None:
-    """In a loop of its own, the rows' long chains of operations overlap."""
-    for at in range(start, start + count * stride, stride):
-        store(out, at, exp2(load(out, at)))
-
-
 @compiled
 def rbf_block(rows: np.ndarray, tile: np.ndarray, out: np.ndarray, start: int, stride: int) -> None:
     """Write row i's values against the tile at offset `start + i * stride`. Rows come in whole groups."""
@@ -103,11 +91,10 @@ def rbf_block(rows: np.ndarray, tile: np.ndarray, out: np.ndarray, start: int, s
             step = x - item(rows, at + 3 * width)
             sum3 = fma(step, step, sum3)
         at = start + i * stride
-        store(out, at, 0 - sum0)
-        store(out, at + stride, 0 - sum1)
-        store(out, at + 2 * stride, 0 - sum2)
-        store(out, at + 3 * stride, 0 - sum3)
-    _exponentiate(out, start, stride, len(rows))
+        store(out, at, exp2(0 - sum0))
+        store(out, at + stride, exp2(0 - sum1))
+        store(out, at + 2 * stride, exp2(0 - sum2))
+        store(out, at + 3 * stride, exp2(0 - sum3))
 
 
 @inlined
@@ -139,7 +126,9 @@ def chi2_block(rows: np.ndarray, tile: np.ndarray, out: np.ndarray, start: int, 
                 u, v = load(tile, k * LANES), item(rows, at + k)
                 total = total - (u - v) * (u - v) / (u * v * (u + v))
         store(out, start + i * stride, total)
-    _exponentiate(out, start, stride, len(rows))
+    # In a loop of its own, the exponential does not wait for a row's last division.
+    for at in range(start, start + len(rows) * stride, stride):
+        store(out, at, exp2(load(out, at)))
 
 
 @compiled

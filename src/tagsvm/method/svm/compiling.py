@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import Any
 
 import numba
+import numpy as np
 from numba.core import caching, compiler, serialize
 from numba.core.runtime import rtsys
 
@@ -84,6 +85,11 @@ class _Cache(caching.NullCache):
                     draft.write_bytes(serialize.dumps(cres._reduce()))
                     draft.replace(path)
                 return
+
+
+def as_floats(x: np.ndarray) -> np.ndarray:
+    """Numbers in one of the two forms that loops are compiled for, copied only if need be."""
+    return np.require(x, np.float32 if x.dtype == np.float32 else np.float64, "CWE")
 
 
 def _cached(**options: Any) -> Callable[..., Any]:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tagsvm.method.svm.blocks import as_floats, square_matrix
-from tagsvm.method.svm.compiling import compiled
+from tagsvm.method.svm.blocks import square_matrix
+from tagsvm.method.svm.compiling import as_floats, compiled
 from tagsvm.method.svm.hinge import Hinge
 from tagsvm.method.svm.interior import solve_interior
 from tagsvm.method.svm.smo import improve_pairs

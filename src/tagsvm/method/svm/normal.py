@@ -15,6 +15,7 @@ from tagsvm.method.svm.lanes import (
     keep_rolled,
     load_short,
     round_up,
+    short_count,
     store,
 )
 
@@ -33,13 +34,14 @@ def _subtract_products(
     last: int,
 ) -> None:
     """target = source - left[first:last].T @ right[first:last], in the group of rows from `top`."""
-    stride, lanes = target.shape[1], SHORT_BYTES // target.itemsize
+    stride, lanes = target.shape[1], short_count(target)
     for column in range(top // lanes * lanes, len(target), lanes):
         at = top * stride + column
         sum0, sum1 = load_short(source, at), load_short(source, at + stride)
         sum2, sum3 = load_short(source, at + 2 * stride), load_short(source, at + 3 * stride)
-        for row in range(first * stride, last * stride, stride):
+        for k in range(first, last):
             keep_rolled()
+            row = k * stride
             values = load_short(right, row + column)
             sum0 = fma(values, -item(left, row + top), sum0)
             sum1 = fma(values, -item(left, row + top + 1), sum1)
@@ -72,7 +74,7 @@ def _add_samples(
 @compiled_sums
 def _factorise(matrix: np.ndarray, ridge: np.ndarray, factor: np.ndarray) -> bool:
     """Cholesky's upper factor, with the reciprocals on its diagonal."""
-    side, stride, lanes = len(matrix), matrix.shape[1], SHORT_BYTES // matrix.itemsize
+    side, stride, lanes = len(matrix), matrix.shape[1], short_count(matrix)
     corner = side - len(ridge)
     first = corner // _GROUP * _GROUP
     for top in range(first, side, _GROUP):
@@ -81,13 +83,16 @@ def _factorise(matrix: np.ndarray, ridge: np.ndarray, factor: np.ndarray) -> boo
         for i in range(max(top, corner), top + _GROUP):
             pivot = factor[i, i] + ridge[i - corner]
             for above in range(top, i):
-                pivot -= factor[above, i] ** 2
+                keep_rolled()
+                pivot -= factor[above, i] * factor[above, i]
             if not pivot > 0:
                 return False
             scale = 1 / np.sqrt(pivot)
             for column in columns:
                 values = load_short(factor, i * stride + column)
-                for row in range(top * stride, i * stride, stride):
+                for above in range(top, i):
+                    keep_rolled()
+                    row = above * stride
                     values = fma(load_short(factor, row + column), -item(factor, row + i), values)
                 store(factor, i * stride + column, values * scale)
             factor[i, i] = scale

@@ -14,6 +14,7 @@ from tagsvm.method.svm.normal import NormalEquations
 
 MAX_STEPS = 120
 SINGLE_WIDTH = 3e-3  # down to this width, float32 steers well enough
+SMALL_PROBLEM = 50_000  # values of z, up to which float32 saves less than compiling for it costs
 LEAST_WIDTH = 1e-5  # below it, the anchors alone finish the work
 LARGE_ZONE = 3  # samples for each unknown
 ROUNDING = 1e-7  # w = 0 is optimal if it is so for features that differ by float32's rounding
@@ -57,16 +58,16 @@ def _step_length(
 class _Descent:
     """The solver's place, and the moves that it can make."""
 
-    def __init__(self, problem: Hinge, z_single: np.ndarray) -> None:
+    def __init__(self, problem: Hinge, z: np.ndarray) -> None:
         self.problem = problem
         self.cost = problem.cost
         self.ridge = np.append(np.ones(problem.z.shape[1] - 1), 0)
         self.matters = self.cost > 0
         self.width = 1.0
         self.anchor = np.zeros(len(self.cost))
-        self._start(z_single)
+        self._start(z)
         self.v = self._least_squares()
-        self.share = (problem.target - z_single @ self.v.astype(np.float32)) / self.width
+        self.share = (problem.target - z @ self.v.astype(z.dtype)) / self.width
         self.zone = self.zone_of(self.share)
 
     def _least_squares(self) -> np.ndarray:
@@ -168,7 +169,7 @@ class _Descent:
 
 def solve_smoothed(problem: Hinge, z_single: np.ndarray) -> np.ndarray | None:
     """The optimal v, or None if the method does not get there. `z_single` is `problem.z` in float32."""
-    at = _Descent(problem, z_single)
+    at = _Descent(problem, z_single if problem.z.size > SMALL_PROBLEM else problem.z)
     unknowns = len(at.v)
     factor = 1.0  # by which the width was last divided
     rescaled = False  # since the last step
