@@ -29,7 +29,6 @@ dependencies:
       - exiv2==0.19.0
       - fastjsonschema==2.22.3
       - filelock==4.7.0
-      - flatbuffers==26.12.11
       - fonttools==4.69.1
       - fsspec==2026.9.0
       - gitdb==4.0.12
@@ -56,21 +55,17 @@ dependencies:
       - lxml==6.2.1
       - markupsafe==3.0.4
       - matplotlib==3.11.2
-      - ml-dtypes==0.7.0
       - narwhals==2.31.0
       - nbformat==5.11.1
       - nltk==3.10.4
       - numba==0.68.1
       - numpy==2.4.6 ; python_full_version < '3.12'
       - numpy==2.5.5 ; python_full_version >= '3.12'
-      - onnx==1.24.0
-      - onnxruntime==1.32.0
       - packaging==25.0
       - pandas==3.1.2
       - pillow==13.0.0
       - pillow-heif==1.9.0
       - platformdirs==4.16.0
-      - protobuf==7.37.1
       - psutil==7.2.2
       - pulp==3.3.2
       - pycparser==3.12 ; implementation_name != 'PyPy' and (platform_machine == 'arm64' or platform_machine == 'x86_64')
@@ -112,6 +107,8 @@ dependencies:
       - tenacity==9.2.1
       - threadpoolctl==3.8.0
       - throttler==1.2.3
+      - tifffile==2026.3.3 ; python_full_version < '3.12'
+      - tifffile==2027.1.1 ; python_full_version >= '3.12'
       - tqdm==4.70.2
       - traitlets==5.16.1
       - truststore==0.10.5 ; sys_platform != 'emscripten'

@@ -41,6 +41,16 @@ def test_the_seed_decides_every_byte(tmp_path):
             assert {entry.date_time[0] for entry in members.infolist()} == {1980}
 
 
+def test_a_demo_that_is_there_is_not_drawn_again(tmp_path, monkeypatch):
+    write_demo(tmp_path, images=30)
+    before = contents(tmp_path)
+    (tmp_path / "features/shape.npz").unlink()
+    write_demo(tmp_path, images=30)
+    assert contents(tmp_path) == before
+    monkeypatch.delattr(demo, "draw_picture")
+    write_demo(tmp_path, images=30)
+
+
 def test_an_interrupted_rewrite_is_no_collection_and_can_be_repeated(tmp_path, monkeypatch):
     write_demo(tmp_path / "old", images=30)
     write_demo(tmp_path / "new", 1, images=40, pictures=False)

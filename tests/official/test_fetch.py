@@ -182,8 +182,8 @@ def test_a_missing_rar_reader_blocks_nothing_but_the_rar(run, data_dir, server, 
 
 def test_too_little_disk_space_shows_before_the_download(run, server, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=10**9))
-    message = failure(run, "mirflickr", "features", work_bytes=10**9)
-    assert "need 1.62 GB of free space, and there are 1.00 GB" in message and not server.requests
+    message = failure(run, "mirflickr", "features")
+    assert "need 1.82 GB of free space, and there are 1.00 GB" in message and not server.requests
 
 
 def test_a_download_folder_that_cannot_be_made(run, data_dir):
@@ -199,9 +199,3 @@ def test_the_group_cannot_write_a_downloaded_lexicon(run, data_dir):
         os.umask(umask)
     path = data_dir / "downloads/wordnet/wordnet.zip"
     assert (path.stat().st_mode & 0o777, path.parent.stat().st_mode & 0o777) == (0o644, 0o755)
-
-
-def test_wrong_settings_are_named(run, server):
-    sources = server.sources() | {"tag.zip": []}
-    assert "Did you mean 'tags.zip'?" in failure(run, "brown", "tags", sources=sources)
-    assert "checksum of tags.zip must be" in failure(run, "brown", "tags", checksums={"tags.zip": "abc"})

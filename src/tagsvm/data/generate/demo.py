@@ -4,6 +4,7 @@ import hashlib
 import io
 import json
 from collections.abc import Iterable
+from itertools import compress, islice
 from pathlib import Path
 
 import numpy as np
@@ -12,7 +13,7 @@ from PIL import Image
 from tagsvm.data.files import GENERATED_MARK, replacing
 from tagsvm.data.fingerprints import file_digest
 from tagsvm.data.generate.archives import write_zip
-from tagsvm.data.generate.drawing import colour_feature, draw_picture, shape_feature
+from tagsvm.data.generate.drawing import draw_picture, picture_features
 from tagsvm.data.generate.scenes import draw_scenes
 from tagsvm.data.generate.tags import EVERYDAY_TAGS, Habits, draw_tags
 from tagsvm.errors import InputError
@@ -31,6 +32,7 @@ TERMS = {
 PRIORS = np.array([0.22, 0.2, 0.18, 0.15, 0.14, 0.13, 0.12, 0.1])
 HABITS = Habits(other_words=5, recall=(0.55, 0.8), precision=(0.6, 0.8))
 FEWEST_IMAGES = 30
+PICTURES_AT_ONCE = 32
 
 
 def write_demo(
@@ -45,6 +47,10 @@ def write_demo(
     if images < FEWEST_IMAGES:
         raise InputError(f"The demo needs at least {FEWEST_IMAGES} images, not {images}.")
     folder = Path(folder)
+    code = [file_digest(path) for path in sorted(Path(__file__).parent.glob("*.py"))]
+    version = hashlib.sha256(repr([seed, images, concepts, pictures, code]).encode()).hexdigest()
+    if _is_there(folder, version):
+        return
     files = _demo_files(seed, images, list(TERMS)[:concepts], pictures)
     digests = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     marker = {
@@ -53,6 +59,7 @@ def write_demo(
         "seed": seed,
         "images": images,
         "concepts": list(TERMS)[:concepts],
+        "version": version,
         "sha256": digests,
     }
     # images.csv goes first and comes back last: without it the folder is no collection.
@@ -61,6 +68,18 @@ def write_demo(
     for name, content in {GENERATED_MARK: json.dumps(marker, indent=1).encode(), **files}.items():
         with replacing(folder / name) as temporary:
             temporary.write_bytes(content)
+
+
+def _is_there(folder: Path, version: str) -> bool:
+    """Whether the folder holds, unchanged, what these arguments and this code would write."""
+    try:
+        marker = json.loads((folder / GENERATED_MARK).read_bytes())
+        digests = marker["sha256"]
+        return marker["version"] == version and all(
+            file_digest(folder / name) == digests[name] for name in digests
+        )
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
 
 
 def _earlier_files(folder: Path, digests: dict[str, str]) -> list[Path]:
@@ -91,25 +110,26 @@ def _demo_files(seed: int, images: int, concepts: list[str], pictures: bool) -> 
     scenes = draw_scenes(rng, images, PRIORS, settings=12)
     tags = draw_tags(rng, scenes, list(TERMS.values()), EVERYDAY_TAGS, HABITS)
     ids = [f"demo{row:05}" for row in range(images)]
-    lines, colours, shapes, jpegs = ["id,split,tags,labels"], [], [], []
-    for row, labels in enumerate(scenes.labels):
-        shown = [name for name, is_shown in zip(TERMS, labels, strict=True) if is_shown]
-        picture = draw_picture(rng, shown)
-        colours.append(colour_feature(picture))
-        shapes.append(shape_feature(picture))
-        if pictures:
-            jpegs.append((f"{ids[row]}.jpg", _jpeg(picture)))
+    shown = [list(compress(TERMS, labels)) for labels in scenes.labels.tolist()]
+    drawn = (draw_picture(rng, objects) for objects in shown)
+    features = []
+    jpegs: list[bytes] = []
+    while batch := list(islice(drawn, PICTURES_AT_ONCE)):
+        features.append(picture_features(batch))
+        jpegs += map(_jpeg, batch if pictures else ())
+    lines = ["id,split,tags,labels"]
+    for row, objects in enumerate(shown):
         split = "test" if row % 3 == 2 else "train"
-        lines.append(
-            f"{ids[row]},{split},{' '.join(tags[row])},{' '.join(c for c in shown if c in concepts)}"
-        )
+        labels = [name for name in objects if name in concepts]
+        lines.append(f"{ids[row]},{split},{' '.join(tags[row])},{' '.join(labels)}")
 
     terms = "".join(f"{name}: [{', '.join(TERMS[name])}]\n" for name in concepts)
     return {
         "concepts.yaml": f"# Model-labelled concept terms for generated images.\n{terms}".encode(),
-        "features/colour.npz": _npz(id=np.array(ids), values=np.array(colours, np.float32)),
-        "features/shape.npz": _npz(id=np.array(ids), values=np.array(shapes, np.float32)),
-        **({"images.zip": _zip(jpegs)} if pictures else {}),
+        **{f"features/{name}.npz": _npz(ids, [batch[name] for batch in features]) for name in features[0]},
+        **(
+            {"images.zip": _zip(zip((f"{name}.jpg" for name in ids), jpegs, strict=True))} if pictures else {}
+        ),
         "images.csv": "".join(f"{line}\n" for line in lines).encode(),
     }
 
@@ -124,6 +144,6 @@ def _zip(members: Iterable[tuple[str, bytes]]) -> bytes:
     return buffer.getvalue()
 
 
-def _npz(id: np.ndarray, values: np.ndarray) -> bytes:
-    np.savez(buffer := io.BytesIO(), id=id, values=values)
+def _npz(ids: list[str], blocks: list[np.ndarray]) -> bytes:
+    np.savez(buffer := io.BytesIO(), id=ids, values=np.concatenate(blocks, dtype=np.float32))
     return buffer.getvalue()

@@ -113,7 +113,7 @@ def draw_picture(rng: np.random.Generator, shown: Collection[str]) -> Image.Imag
     # Spread out, so that no object hides another.
     names = [name for name in OBJECTS if name in shown]
     across = (rng.permutation(len(names)) + rng.uniform(0.25, 0.75, len(names))) / max(len(names), 1)
-    for name, x in zip(names, 0.08 + 0.84 * across, strict=True):
+    for name, x in zip(names, (0.08 + 0.84 * across).tolist(), strict=True):
         heights, scale, parts = OBJECTS[name]
         _draw_parts(rng, pen, parts, (x, rng.uniform(*heights)), scale)
     return picture.reduce(OVERSAMPLING)
@@ -131,8 +131,8 @@ def _draw_parts(
     colour = BLACK
     for shape, colours, outline in parts:
         colour = _shade(rng, colours) if colours else colour
-        points = (np.reshape(outline, (-1, 2)) * unit + centre) * SIZE * OVERSAMPLING
-        getattr(pen, shape)(points.ravel().tolist(), fill=colour)
+        points = [(value * unit + centre[i % 2]) * SIZE * OVERSAMPLING for i, value in enumerate(outline)]
+        getattr(pen, shape)(points, fill=colour)
 
 
 def _shade(rng: np.random.Generator, colours: list[Colour]) -> Colour:
@@ -145,16 +145,28 @@ def _shade(rng: np.random.Generator, colours: list[Colour]) -> Colour:
     return red, green, blue
 
 
-def colour_feature(picture: Image.Image) -> np.ndarray:
-    """A histogram of 4 × 4 × 4 colours: (64,), summing to 1."""
-    levels = np.asarray(picture.reduce(2)) >> 6
+def picture_features(pictures: Sequence[Image.Image]) -> dict[str, np.ndarray]:
+    """The features "colour" and "shape", a row for each picture."""
+    side = SIZE // 2
+    halved = b"".join(picture.reduce(2).tobytes() for picture in pictures)
+    strip = Image.frombytes("RGB", (side, side * len(pictures)), halved)
+    return {
+        "colour": _colour_histograms(np.asarray(strip).reshape(-1, side, side, 3)),
+        "shape": _edge_strengths(np.asarray(strip.convert("F")).reshape(-1, side, side) / 255),
+    }
+
+
+def _colour_histograms(pixels: np.ndarray) -> np.ndarray:
+    """Of 4 × 4 × 4 colours: (pictures, 64), each summing to 1."""
+    levels = pixels >> 6
     bins = levels[..., 0] * 16 + levels[..., 1] * 4 + levels[..., 2]
-    return np.bincount(bins.ravel(), minlength=64) / bins.size
+    return np.array([np.bincount(one.ravel(), minlength=64) for one in bins]) / bins[0].size
 
 
-def shape_feature(picture: Image.Image) -> np.ndarray:
-    """Edge strength in 8 directions and 6 horizontal bands: (48,)."""
-    down, right = np.gradient(np.asarray(picture.reduce(2).convert("F")) / 255)
-    direction = np.rint(np.arctan2(down, right) * 8 / np.pi).astype(int) % 8
-    band = np.arange(len(down))[:, None] * 6 // len(down)
-    return np.sqrt(np.bincount((band * 8 + direction).ravel(), np.hypot(down, right).ravel(), 48))
+def _edge_strengths(grey: np.ndarray) -> np.ndarray:
+    """In 8 directions and 6 horizontal bands: (pictures, 48)."""
+    down, right = np.gradient(grey, axis=(1, 2))
+    direction = np.rint(np.arctan2(down, right) * 8 / np.pi).astype(np.int8) & 7
+    band = np.arange(grey.shape[1], dtype=np.int16)[:, None] * 6 // grey.shape[1]
+    cells = zip(band * 8 + direction, np.hypot(down, right), strict=True)
+    return np.sqrt([np.bincount(bins.ravel(), strengths.ravel(), 48) for bins, strengths in cells])

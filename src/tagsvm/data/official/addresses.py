@@ -8,12 +8,8 @@ from pathlib import Path
 
 import yaml
 
-from tagsvm.data.official.catalogue import ARCHIVES
-from tagsvm.errors import InputError, suggest
-
 CAPTURES = "captures+"  # before a query of the Internet Archive's index
 ZIPS = "zips+"  # before the manifest of a set of zips
-_PIN = re.compile(r"|md5:[0-9a-f]{32}|sha256:[0-9a-f]{64}")
 
 
 @dataclass(frozen=True)
@@ -42,16 +38,6 @@ def pin_of(archive: str, source: str, checksums: Mapping[str, str]) -> str:
     """The checksum that a copy from this source must have: the user's, else the published one, or none."""
     is_repacked = source.startswith(ZIPS) and archive.endswith(".zip")
     return checksums.get(archive, "" if is_repacked else published()[archive].pin).lower()
-
-
-def check_settings(sources: Mapping[str, object], checksums: Mapping[str, str]) -> None:
-    """Refuse an unknown archive or a malformed checksum."""
-    for setting, by_archive in (("sources", sources), ("checksums", checksums)):
-        for name in by_archive.keys() - set(ARCHIVES):
-            raise InputError(f"The {setting} name an unknown archive, '{name}'. {suggest(name, ARCHIVES)}")
-    for name, pin in checksums.items():
-        if not _PIN.fullmatch(pin.lower()):
-            raise InputError(f"The checksum of {name} must be 'sha256:<64 digits>', 'md5:<32 digits>' or ''.")
 
 
 def without_secrets(source: str) -> str:

@@ -118,6 +118,3 @@ def contents_of(dataset: str, part: str) -> list[Content]:
     if not contents:
         raise KeyError(f"{dataset} has no part called {part}")
     return contents
-
-
-DEFAULT_SOURCES: dict[str, list[str]] = {archive: [] for archive in ARCHIVES}  # until the study has moved

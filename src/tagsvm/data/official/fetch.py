@@ -15,6 +15,7 @@ from tagsvm.data.official import addresses
 from tagsvm.data.official.addresses import CAPTURES, ZIPS
 from tagsvm.data.official.captures import capture_addresses
 from tagsvm.data.official.catalogue import CONTENTS, LEXICONS, Content, contents_of
+from tagsvm.data.official.datasets import OFFICIAL
 from tagsvm.data.official.download import Downloader, partial_files
 from tagsvm.data.official.faults import BadArchive
 from tagsvm.data.official.inputs import (
@@ -42,16 +43,13 @@ def fetch(
     checksums: Mapping[str, str] = MappingProxyType({}),
     timeout: float = 30.0,
     retries: int = 3,
-    work_bytes: int = 0,
 ) -> None:
     """Download all that can be had, then raise one `InputError` for the rest.
 
-    `sources` and `checksums` replace those of the archives that they name. `work_bytes` is the room that is
-    needed besides the downloads.
+    `sources` and `checksums` replace those of the archives that they name.
     """
-    addresses.check_settings(sources, checksums)
     sources = {**addresses.default_sources(), **sources}
-    fetcher = _Fetcher(data_dir, run_id, sources, checksums, Downloader(timeout, retries), work_bytes)
+    fetcher = _Fetcher(data_dir, run_id, sources, checksums, Downloader(timeout, retries))
     if failures := [text for content in contents_of(dataset, part) if (text := fetcher.fetch(content))]:
         raise InputError("\n\n".join([*failures, "Then run the same command again."]))
 
@@ -63,7 +61,6 @@ class _Fetcher:
     sources: Mapping[str, Sequence[str]]
     checksums: Mapping[str, str]
     downloader: Downloader
-    work_bytes: int
     failed: dict[str, list[str]] = field(default_factory=dict)  # by archive: one may serve two contents
 
     def fetch(self, content: Content) -> str:
@@ -93,7 +90,7 @@ class _Fetcher:
             with FileLock(target.with_name(f".{archive}.lock")):
                 if locate(self.data_dir, content):
                     return
-                _check_disk_space(target, self.work_bytes)
+                _check_disk_space(target, content)
                 served = [
                     one for one in CONTENTS if one.dataset == content.dataset and archive in one.archives
                 ]
@@ -180,19 +177,17 @@ def _forbid_writing_by_others(*paths: Path) -> None:
             path.chmod(mode & ~(stat.S_IWGRP | stat.S_IWOTH))
 
 
-def _check_disk_space(target: Path, work_bytes: int) -> None:
+def _check_disk_space(target: Path, content: Content) -> None:
+    prepared = 0
+    if content.part == "features":
+        dataset = OFFICIAL[content.dataset]
+        # Four bytes a value, and about as much again for the models and scores.
+        prepared = 2 * 4 * (dataset.pool + dataset.test) * sum(dataset.features.values())
     arrived = max((path.stat().st_size for path in partial_files(target)), default=0)
-    needed = work_bytes + max(addresses.published()[target.name].size - arrived, 0)
+    needed = prepared + max(addresses.published()[target.name].size - arrived, 0)
     free = shutil.disk_usage(target.parent).free
     if free < needed:
         raise InputError(
             f"{target} and the data prepared from it need {needed / 1e9:.2f} GB of free space, and there are "
             f"{free / 1e9:.2f} GB. Make room, or set data_dir to a folder on a larger disk."
         )
-
-
-def settle(
-    data_dir: Path, needs: list, later: list, **options: object
-) -> None:  # until its callers have moved
-    for dataset, part in needs:
-        fetch(data_dir, dataset, part, **options)  # type: ignore[arg-type]

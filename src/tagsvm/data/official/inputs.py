@@ -215,7 +215,3 @@ def _paths_by_name(root: Path, picture_folders: set[str]) -> dict[str, str]:
 def _is_bulk_or_clutter(name: str) -> bool:
     """Pictures, and MIR FLICKR's folders 0 to 99, would take seconds to list if someone unpacked them."""
     return name.startswith((".", "__MACOSX")) or name.endswith(".jpg") or (name.isdigit() and len(name) <= 2)
-
-
-def expect_downloads(*_: object) -> None:  # until the study has moved
-    pass
