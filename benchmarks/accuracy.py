@@ -1,13 +1,15 @@
 """Our solvers against LIBSVM at a tight tolerance, on float64 kernels written out in NumPy.
 
 It uses the real features of mirflickr-10k under TAGSVM_TEST_DATA, or else generated ones, and then
-training sets of the rehearsal. Run it after `benchmarks.study`.
+training sets of the rehearsal.
 """
 
 import csv
 import os
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,16 +19,14 @@ from sklearn.metrics import average_precision_score
 from sklearn.metrics.pairwise import chi2_kernel, rbf_kernel
 from sklearn.svm import SVC
 
-from benchmarks import rehearsal
 from benchmarks.estimator import generated
-from tagsvm.data.imageset import StoredImages, map_feature
 from tagsvm.method.seeds import generator
+from tagsvm.method.selection import SELECTIONS
 from tagsvm.method.svm.kernels import Kernel, pool_kernel
 from tagsvm.method.svm.scoring import score
 from tagsvm.method.svm.training import Model, train
-from tagsvm.method.weights import sample_costs
-from tagsvm.study.entries import Entries
 
+KINDS = ("linear", "rbf", "chi2")
 CONCEPTS = ("clouds", "people", "baby")
 TEST_SAMPLES = 3000
 REHEARSAL_TEST_SAMPLES = 25_000
@@ -120,41 +120,32 @@ def gaps(case: Case, kind: str, max_iter: int = 10**6) -> Iterator[tuple[float, 
         yield ours / theirs - 1, 0 if model.constant else abs(our_ap - their_ap), model, reference
 
 
-def rehearsal_cases(kind: str) -> Iterator[Case]:
-    """From the finished rehearsal at N = 2,000: for each selection, a seeded concept and feature."""
-    for job in rehearsal.study_jobs():
-        names = [name for name, own in job.params.get("kernels", {}).items() if own == kind]
-        if job.rule != "train" or "-n2000-" not in job.name or not names:
-            continue
-        rng = generator(0, "accuracy", job.name.partition(".")[0])
-        concept, values = (
-            rng.choice(list(job.concepts)),
-            map_feature(Path(job.inputs["features"]), rng.choice(names)),
-        )
-        with (
-            StoredImages(Path(job.inputs["images"])) as images,
-            Entries(Path(job.inputs["training_sets"])) as sets,
-        ):
-            chosen, test = sets[concept], np.flatnonzero(images.is_test)[:REHEARSAL_TEST_SAMPLES]
-            costs = sample_costs(
-                chosen["weights"], chosen["positive"], job.params["q_pos"], job.params["q_neg"]
-            )
-            yield Case(
-                concept,
-                values[chosen["rows"]],
-                chosen["positive"],
-                costs,
-                values[test],
-                images.truth(concept)[test],
-            )
+def rehearsal_cases() -> dict[str, list[Case]]:
+    """For each kernel, data set and selection, a seeded training set at N = 2,000 and a seeded feature."""
+    from benchmarks import paper_sets, rehearsal  # only here, as the tests use the rest of this module
+
+    rehearsal.enter()
+    cases = defaultdict(list)
+    for dataset in "nuswide", "mirflickr":
+        data = paper_sets.load(dataset)
+        test = data.test_rows[:REHEARSAL_TEST_SAMPLES]
+        for kind, selection in product(KINDS, SELECTIONS):
+            rng = generator(0, "accuracy", dataset, kind, selection)
+            sets = [chosen for chosen in data.sets[2000] if chosen.selection == selection]
+            if names := [name for name, own in data.kernels.items() if kind in ("linear", own.kind)]:
+                name, chosen = rng.choice(names), sets[rng.integers(len(sets))]
+                values = data.features[name]
+                training = values[chosen.rows], chosen.positive, chosen.costs
+                cases[kind].append(Case(name, *training, values[test], chosen.truth[: len(test)]))
+    return cases
 
 
-def report(title: str, cases: Callable[[str], Iterable[Case]]) -> None:
+def report(title: str, cases: dict[str, list[Case]]) -> None:
     """Print each kernel's worst gaps. The targets are 1e-4 for the objective and 0.001 for AP."""
     print(f"\n{title}")
     print("kernel   models  w = 0  unconverged  cut short  objective above    below   AP gap")
-    for kind in "linear", "rbf", "chi2":
-        results = [gap for case in cases(kind) for gap in gaps(case, kind, MOST_STEPS)]
+    for kind in KINDS:
+        results = [gap for case in cases[kind] for gap in gaps(case, kind, MOST_STEPS)]
         objectives, aps, models, references = zip(*results, strict=True)
         constant, unconverged = sum(m.constant for m in models), sum(not m.converged for m in models)
         cut_short = sum(
@@ -170,10 +161,10 @@ def main(samples: int = 1000) -> None:
     folder = os.environ.get("TAGSVM_TEST_DATA")
     cases = list(real_cases(Path(folder, "mirflickr-10k"), samples) if folder else generated_cases(samples))
     report(
-        f"{'Real' if folder else 'Generated'} features, {samples:,} samples, noisy labels", lambda _: cases
+        f"{'Real' if folder else 'Generated'} features, {samples:,} samples, noisy labels",
+        dict.fromkeys(KINDS, cases),
     )
-    rehearsal.enter()
-    report("Training sets of the rehearsal", rehearsal_cases)
+    report("Training sets of the rehearsal", rehearsal_cases())
 
 
 if __name__ == "__main__":

@@ -1,103 +1,101 @@
-"""The study's training and scoring beside the peers', in core seconds. Run after `benchmarks.study`.
+"""The paper's training and scoring on the rehearsal beside the peers', in CPU seconds of one thread.
 
-Ours are the whole `train` and `evaluate` jobs, for all concepts. The peers get one thread, as if their work
-divided perfectly among cores. For each selection and N they run on a seeded sample of the concepts and of the
-test images, and their times are scaled up. Both sides' scoring includes the APs.
+We fit every model, and score them on a sample of the test images. The peers fit and score a seeded sample of
+the training sets for each feature, selection and N. All times are scaled up to the whole study, without its
+controls. Both sides' scoring includes the APs of the fused detectors.
 """
 
 import time
 from collections import Counter
-from pathlib import Path
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
 from sklearn.metrics import average_precision_score
+from threadpoolctl import threadpool_limits
 
 from benchmarks import rehearsal
-from benchmarks.peers import HOPELESS, STOCK, time_peers
-from tagsvm.data.imageset import StoredImages, map_feature
-from tagsvm.method.flags import UNTRAINABLE
+from benchmarks.paper_sets import PaperData, PaperSet, load
+from benchmarks.peers import HOPELESS, time_peers, timed
+from tagsvm.method.evaluation import average_precision
 from tagsvm.method.seeds import generator
+from tagsvm.method.selection import SELECTIONS
 from tagsvm.method.svm.kernels import Kernel
-from tagsvm.method.weights import sample_costs
-from tagsvm.study.entries import Entries, Entry
-from tagsvm.study.job import Job
-from tagsvm.study.models import fused_scores
+from tagsvm.method.svm.scoring import score
+from tagsvm.method.svm.training import Model, train
 
-CONCEPTS = {"nuswide": 3, "mirflickr": 1}
-TEST_IMAGES = 8000
+PEER_SETS = {"nuswide": 2, "mirflickr": 1}  # for each feature, selection and N
+PEER_IMAGES = 1024
+OUR_IMAGES = 16_384
 
-
-def _one_concept(
-    job: Job, chosen: Entry, fitted: Entry, test: np.ndarray, truth: np.ndarray
-) -> tuple[Counter, list[float]]:
-    """The peers' seconds by part, and the gaps between their APs and ours on the sampled test images."""
-    features, names = Path(job.inputs["features"]), list(job.params["kernels"])
-    sample = np.sort(generator(0, "test sample").choice(test, min(TEST_IMAGES, len(test)), replace=False))
-    costs = sample_costs(chosen["weights"], chosen["positive"], job.params["q_pos"], job.params["q_neg"])
-    usable = costs[:, chosen["positive"]].any(axis=1) & costs[:, ~chosen["positive"]].any(axis=1)
-    seconds, fused, constant = Counter[str](), 0, np.zeros(len(costs), bool)
-    for number, name in enumerate(names):
-        values, kernel = map_feature(features, name), Kernel(**fitted[str(number)]["kernel"])
-        x, skip = values[chosen["rows"]], HOPELESS[kernel.kind]
-        peers = time_peers(x, chosen["positive"], costs[usable], kernel, values[sample], 1, skip)
-        seconds["train"] += min(peer["fit"] for peer in peers.values())
-        seconds["evaluate"] += min(peer["score"] for peer in peers.values()) * len(test) / len(sample)
-        fused += peers[STOCK]["scores"]
-        constant |= [model["constant"] for model in fitted[str(number)]["models"].values()]
-    start = time.perf_counter()
-    for scores in generator(0, "any scores").random((len(costs), len(test)), np.float32):
-        average_precision_score(truth[test], scores)
-    seconds["evaluate"] += time.perf_counter() - start
-    ours = fused_scores([fitted], names, features, features, sample, 1)[0]
-    gaps = [
-        abs(average_precision_score(truth[sample], one) - average_precision_score(truth[sample], other))
-        for one, other, skipped in zip(ours[usable], fused, constant[usable], strict=True)
-        if truth[sample].any() and not skipped
-    ]
-    return seconds, gaps
+Timing = tuple[str, str, float]  # the part, whose it is, and its seconds
 
 
-def _peers(job: Job) -> tuple[dict[str, float], list[float]]:
-    """The peers' seconds for one `train` job and its share of the scoring."""
-    seconds, gaps = Counter[str](), []
-    with (
-        StoredImages(Path(job.inputs["images"])) as images,
-        Entries(Path(job.inputs["training_sets"])) as sets,
-        Entries(job.output) as models,
-    ):
-        trained = [
-            concept for concept in job.concepts if not UNTRAINABLE.intersection(sets[concept]["flags"])
-        ]
-        cell = job.name.partition(".")[0]
-        sample = generator(0, cell).choice(trained, CONCEPTS[cell.partition("-")[0]], replace=False)
-        for concept in sample:
-            spent, found = _one_concept(
-                job, sets[concept], models[concept], np.flatnonzero(images.is_test), images.truth(concept)
-            )
-            seconds.update(spent)
-            gaps += found
-    return {part: spent * len(trained) / len(sample) for part, spent in seconds.items()}, gaps
+def _distinct_supports(models: list[Model]) -> int:
+    return len(np.unique(np.concatenate([model.support for model in models])))
+
+
+def _fit(values: np.ndarray, chosen: PaperSet, kernel: Kernel) -> list[Model]:
+    models = train(values[chosen.rows], chosen.positive, chosen.costs, kernel)
+    return [replace(model, support=chosen.rows[model.support]) for model in models]
+
+
+def _one_feature(dataset: str, data: PaperData, n: int, name: str, kernel: Kernel) -> Iterator[Timing]:
+    values, sets, test = data.features[name], data.sets[n], data.test_rows
+    score(_fit(values, sets[0], kernel), kernel, values, values[:1])  # loads or compiles the code
+    fit_seconds, fits = zip(*(timed(_fit, values, chosen, kernel) for chosen in sets), strict=True)
+    yield "Fits", "tagsvm", sum(fit_seconds)
+    # What a call does once, whatever the number of images, is counted once.
+    models = [model for fit in fits for model in fit]
+    once, sampled = (timed(score, models, kernel, values, values[test[:size]])[0] for size in (0, OUR_IMAGES))
+    yield "Scores and AP", "tagsvm", once + (sampled - once) * len(test) / OUR_IMAGES
+
+    # The peers' fits are taken to grow as ours do, and their scoring with the support vectors.
+    sizes = [1 if kernel.kind == "linear" else _distinct_supports(fit) for fit in fits]
+    for selection in SELECTIONS:
+        every = [index for index, chosen in enumerate(sets) if chosen.selection == selection]
+        sample = generator(0, dataset, name, selection, str(n)).choice(every, PEER_SETS[dataset], False)
+        seconds = Counter[str]()
+        for chosen in (sets[index] for index in sample):
+            problem = values[chosen.rows], chosen.positive, chosen.costs, kernel
+            peers = time_peers(*problem, values[test[:PEER_IMAGES]], HOPELESS[kernel.kind]).values()
+            seconds.update({part: min(peer[part] for peer in peers) for part in ("fit", "score")})
+        fit_scale, score_scale = (
+            sum(np.take(of, every)) / sum(np.take(of, sample)) for of in (fit_seconds, sizes)
+        )
+        yield "Fits", "peers", seconds["fit"] * fit_scale
+        yield "Scores and AP", "peers", seconds["score"] * score_scale * len(test) / PEER_IMAGES
+
+
+def _ap_seconds(sets: list[PaperSet], measure: Callable[[np.ndarray, np.ndarray], float]) -> float:
+    scores, sample = generator(0, "any scores").random(len(sets[0].truth), np.float32), sets[::5]
+    rankings = sum(len(chosen.costs) for chosen in sets)
+    return sum(timed(measure, chosen.truth, scores)[0] for chosen in sample) * rankings / len(sample)
+
+
+def _timings(dataset: str) -> Iterator[Timing]:
+    data = load(dataset)
+    for (n, sets), family in product(data.sets.items(), ("linear", "non-linear")):
+        for name, kernel in data.kernels.items():
+            used = Kernel("linear") if family == "linear" else kernel
+            for part, whose, seconds in _one_feature(dataset, data, n, name, used):
+                yield f"{part}, {family}", whose, seconds
+        for whose, measure in ("tagsvm", average_precision), ("peers", average_precision_score):
+            yield f"Scores and AP, {family}", whose, _ap_seconds(sets, measure)
 
 
 def main() -> None:
     rehearsal.enter()
-    rows, gaps = [], []
-    for job in rehearsal.study_jobs():
-        if job.rule in ("train", "evaluate"):
-            kernel = "non-linear" if "nonlinear" in job.name else "linear"
-            rows.append({"part": f"{job.rule}, {kernel}", "ours": rehearsal.cost(job)["core_seconds"]})
-        if job.rule == "train":
-            seconds, found = _peers(job)
-            rows += [{"part": f"{part}, {kernel}", "peers": spent} for part, spent in seconds.items()]
-            gaps += found
-    table = pd.DataFrame(rows).groupby("part")[["peers", "ours"]].sum()
-    table.loc["all"] = table.sum()
-    print(table.assign(ratio=table["peers"] / table["ours"]).round(1).to_string())
-    print(
-        f"\nAP gap at scikit-learn's default tolerance: median {np.median(gaps):.1e}, worst {max(gaps):.1e}"
-    )
-    print(f"({len(gaps)} fused detectors without a constant model)")
+    start = time.perf_counter()
+    with threadpool_limits(1):
+        rows = [timing for dataset in PEER_SETS for timing in _timings(dataset)]
+    table = pd.DataFrame(rows, columns=["part", "whose", "seconds"])
+    table = table.pivot_table("seconds", "part", "whose", "sum")
+    table.loc["All"] = table.sum()
+    print(table.assign(ratio=table["peers"] / table["tagsvm"]).round(1).to_string())
+    print(f"\nMeasured in {time.perf_counter() - start:.0f} s")
 
 
 if __name__ == "__main__":

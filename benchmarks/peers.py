@@ -1,4 +1,4 @@
-"""scikit-learn and scikit-learn-intelex, used well, on one training set and one feature.
+"""scikit-learn and scikit-learn-intelex, used well, on one training set, one feature and one thread.
 
 A peer may have several routes through a part, and is credited with its fastest:
 
@@ -10,8 +10,7 @@ A peer may have several routes through a part, and is credited with its fastest:
 """
 
 import time
-from collections.abc import Callable, Collection, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Collection
 from functools import partial
 from importlib.util import find_spec
 from typing import Any, NamedTuple
@@ -35,15 +34,8 @@ class _Fitted(NamedTuple):
     support: np.ndarray  # rows of x
 
 
-def _in_threads(work: Callable[[Any], Any], tasks: Sequence[Any], threads: int) -> list[Any]:
-    """LIBSVM, BLAS and scikit-learn's χ² loop all release the interpreter's lock."""
-    with ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(work, tasks))
-
-
-def _by_blocks(work: Callable[[np.ndarray], np.ndarray], x: np.ndarray, threads: int) -> np.ndarray:
-    blocks = [x[at : at + BLOCK_ROWS] for at in range(0, len(x), BLOCK_ROWS)]
-    return np.concatenate(_in_threads(work, blocks, threads))
+def _by_blocks(work: Callable[[np.ndarray], np.ndarray], x: np.ndarray) -> np.ndarray:
+    return np.concatenate([work(x[at : at + BLOCK_ROWS]) for at in range(0, len(x), BLOCK_ROWS)])
 
 
 def _values_against(kernel: Kernel, b: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
@@ -74,11 +66,12 @@ class _Task:
         costs: np.ndarray,
         kernel: Kernel,
         x_test: np.ndarray,
-        threads: int,
     ) -> None:
         floor = 0 if kernel.kind == "chi2" else -np.inf
         self.x, self.x_test = (np.maximum(kernel.shifted(a), floor).astype(np.float32) for a in (x, x_test))
-        self.positive, self.costs, self.kernel, self.threads = positive, list(costs), kernel, threads
+        self.positive = positive
+        self.costs = costs
+        self.kernel = kernel
 
     def _fit(self, make: Callable[[], SVC], data: np.ndarray, cost: np.ndarray) -> _Fitted:
         svc, rows = make(), np.flatnonzero(cost)
@@ -89,35 +82,30 @@ class _Task:
 
     def fit_native(self, peer: str) -> list[_Fitted]:
         options = {"kernel": self.kernel.kind, "gamma": self.kernel.gamma or 1, "cache_size": CACHE_MEGABYTES}
-        if peer == STOCK:
-            return _in_threads(partial(self._fit, partial(SVC, **options), self.x), self.costs, self.threads)
-        make = partial(_intelex_svc(), **options, n_jobs=self.threads)
+        make = partial(SVC, **options) if peer == STOCK else partial(_intelex_svc(), **options, n_jobs=1)
         return [self._fit(make, self.x, cost) for cost in self.costs]
 
     def fit_matrix(self) -> list[_Fitted]:
         values = _values_against(self.kernel, self.x)
-        gram = _by_blocks(lambda block: values(block).astype(np.float64), self.x, self.threads)
+        gram = _by_blocks(lambda block: values(block).astype(np.float64), self.x)
         make = partial(SVC, kernel="precomputed", cache_size=CACHE_MEGABYTES)
-        return _in_threads(partial(self._fit, make, gram), self.costs, self.threads)
+        return [self._fit(make, gram, cost) for cost in self.costs]
 
-    def score_native(self, peer: str, fitted: list[_Fitted]) -> np.ndarray:
-        if peer == STOCK:
-            return np.array(
-                [_by_blocks(svc.decision_function, self.x_test, self.threads) for svc, _ in fitted]
-            )
+    def score_native(self, fitted: list[_Fitted]) -> np.ndarray:
         return np.array([svc.decision_function(self.x_test) for svc, _ in fitted])
 
-    def score_together(self, fitted: list[_Fitted]) -> np.ndarray:
+    def joint_scorer(self, fitted: list[_Fitted]) -> Callable[[], np.ndarray]:
+        """The set-up is left out of the timing, since that is scaled up by the number of images."""
         coef = np.zeros((len(self.x), len(fitted)))
         for column, (svc, support) in enumerate(fitted):
             coef[support, column] = np.ravel(svc.dual_coef_)
         bias = np.array([np.ravel(svc.intercept_) for svc, _ in fitted])
         if self.kernel.kind == "linear":
-            weights, parts = (self.x.T @ coef).astype(np.float32), np.array_split(self.x_test, self.threads)
-            return np.concatenate(_in_threads(lambda part: part @ weights, parts, self.threads)).T + bias
+            weights = (self.x.T @ coef).astype(np.float32)
+            return lambda: (self.x_test @ weights).T + bias
         used = coef.any(axis=1)
         values, coef = _values_against(self.kernel, self.x[used]), coef[used].astype(np.float32)
-        return _by_blocks(lambda block: values(block) @ coef, self.x_test, self.threads).T + bias
+        return lambda: _by_blocks(lambda block: values(block) @ coef, self.x_test).T + bias
 
 
 def _intelex_svc() -> type[SVC]:
@@ -126,10 +114,11 @@ def _intelex_svc() -> type[SVC]:
     return IntelexSVC
 
 
-def _timed(work: Callable[[], Any]) -> tuple[float, Any]:
-    start = time.perf_counter()
-    result = work()
-    return time.perf_counter() - start, result
+def timed(work: Callable[..., Any], *arguments: Any) -> tuple[float, Any]:
+    """The CPU seconds of a call, and its result."""
+    start = time.process_time()
+    result = work(*arguments)
+    return time.process_time() - start, result
 
 
 def time_peers(
@@ -138,16 +127,15 @@ def time_peers(
     costs: np.ndarray,
     kernel: Kernel,
     x_test: np.ndarray,
-    threads: int,
     skip: Collection[tuple[str, ...]] = (),
 ) -> dict[str, dict[str, Any]]:
     """Fit one model per row of `costs` (m, n), each with two classes, and score `x_test`, with each peer.
 
-    Returns {peer: {"fit": time, "score": time, "scores": (m, len(x_test)), "routes": {route: time}}}, in wall
+    Returns {peer: {"fit": time, "score": time, "scores": (m, len(x_test)), "routes": {route: time}}}, in CPU
     seconds. A peer that is not installed, has no route for the kernel, or is skipped is left out.
     `skip` holds (peer,) or (peer, route).
     """
-    task, results = _Task(x, positive, costs, kernel, x_test, threads), {}
+    task, results = _Task(x, positive, costs, kernel, x_test), {}
     for peer in (STOCK, INTELEX) if find_spec("sklearnex") else (STOCK,):
         fits: dict[str, Callable[[], Any]] = {}
         if kernel.kind != "chi2":
@@ -158,14 +146,14 @@ def time_peers(
         if (peer,) in skip or not fits:
             continue
         if peer == INTELEX:  # its import and first call are not part of a fit
-            _intelex_svc()(n_jobs=threads).fit(np.eye(4, dtype=np.float32), [0, 1, 0, 1])
+            _intelex_svc()(n_jobs=1).fit(np.eye(4, dtype=np.float32), [0, 1, 0, 1])
         with threadpool_limits(1, user_api="blas"):
-            fitted = {route: _timed(work) for route, work in fits.items()}
+            fitted = {route: timed(work) for route, work in fits.items()}
             _, models = next(iter(fitted.values()))
             together = "score weights" if kernel.kind == "linear" else "score matrix"
-            scored = {together: _timed(partial(task.score_together, models))}
+            scored = {together: timed(task.joint_scorer(models))}
             if kernel.kind == "rbf" and "fit native" in fitted and (peer, "score native") not in skip:
-                scored["score native"] = _timed(partial(task.score_native, peer, models))
+                scored["score native"] = timed(task.score_native, models)
         results[peer] = {
             "fit": min(seconds for seconds, _ in fitted.values()),
             "score": min(seconds for seconds, _ in scored.values()),

@@ -74,7 +74,7 @@ def test_the_benchmarks_peer_solves_the_same_problem(kind):
     _, x, positive, costs, x_test, _ = next(generated_cases(200))
     costs[1, :20] = 0
     kernel = pool_kernel(kind, x, np.arange(len(x)))
-    peers = time_peers(x, positive, costs, kernel, x_test[:300], 2, skip=[(INTELEX,)])
+    peers = time_peers(x, positive, costs, kernel, x_test[:300], skip=[(INTELEX,)])
     assert list(peers) == [STOCK]
     ours = score(train(x, positive, costs, kernel), kernel, x, x_test[:300])
     assert peers[STOCK]["scores"] == pytest.approx(ours, abs=0.02)
