@@ -5,7 +5,17 @@ import os
 import subprocess
 import sys
 
-NAMES = ("study", "comparison", "scaling", "estimator", "accuracy", "commands", "recipes")
+NAMES = (
+    "study",
+    "comparison",
+    "scaling",
+    "estimator",
+    "accuracy",
+    "commands",
+    "recipes",
+    "features",
+    "tagging",
+)
 
 parser = argparse.ArgumentParser(prog="make bench", description=__doc__)
 parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(NAMES))

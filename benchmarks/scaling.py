@@ -1,27 +1,18 @@
-"""What ten times the pool, or ten times the test set, costs. Run after `benchmarks.study`."""
+"""What ten times the pool, or ten times the test set, costs the paper's recipe on the rehearsal."""
 
 import time
 from collections.abc import Callable
-from functools import partial
-from pathlib import Path
 
 import numpy as np
 
 from benchmarks import rehearsal
-from tagsvm.data.imageset import StoredImages
-from tagsvm.data.storage import load_word_sets
-from tagsvm.method.evaluation import average_precision
-from tagsvm.method.matching import tag_matches
-from tagsvm.method.probability import calibrate, sample_stream
-from tagsvm.method.relevance import TagScorer, concept_words
-from tagsvm.method.selection import SELECTIONS, pool_order
-from tagsvm.method.training_set import choose_training_set
-from tagsvm.method.weights import sample_costs
-from tagsvm.study.entries import read_entries
-from tagsvm.study.job import Job
-from tagsvm.study.models import Trainer, fused_scores
-
-CONCEPTS = 4
+from benchmarks.paper_sets import DATA
+from tagsvm.data.collection.concepts import read_concepts
+from tagsvm.data.official.datasets import OFFICIAL
+from tagsvm.data.official.features import read_features
+from tagsvm.data.official.readers import read_images
+from tagsvm.method.recipe.catalogue import RECIPES
+from tagsvm.method.recipe.interface import Pool, PoolFeature
 
 
 def _compare(what: str, rows: np.ndarray, work: Callable[[np.ndarray], object]) -> None:
@@ -36,41 +27,19 @@ def _compare(what: str, rows: np.ndarray, work: Callable[[np.ndarray], object]) 
     )
 
 
-def _from_pool(scoring: Job, training: Job | None, rows: np.ndarray) -> None:
-    """From stemmed tags to training sets and, with `training`, to its models."""
-    tags, order = load_word_sets(Path(scoring.inputs["stems"])).take(rows), pool_order(0, len(rows))
-    scorer = TagScorer(tags, load_word_sets(Path(scoring.inputs["corpus"])))
-    trainer = training and Trainer(Path(training.inputs["features"]), rows, training.params["kernels"], 1)
-    for concept, terms in scoring.concepts.items():
-        scores = scorer.scores(concept_words(terms, (), scorer.corpus), "cr")
-        pool = calibrate(scores, tag_matches(tags, terms)[0], sample_stream(0, concept))
-        for selection in SELECTIONS:
-            chosen = choose_training_set(pool, selection, 2000, order)
-            if trainer:
-                trainer.fit(
-                    rows[chosen.rows], chosen.positive, sample_costs(chosen.weights, chosen.positive, 5, 1), 1
-                )
-
-
-def _on_test_set(training: Job, rows: np.ndarray) -> None:
-    features = Path(training.inputs["features"])
-    fits = [entry for _, entry in read_entries(training.output) if entry][:CONCEPTS]
-    for scores in fused_scores(fits, list(training.params["kernels"]), features, features, rows, 1).reshape(
-        -1, len(rows)
-    ):
-        average_precision(rows % 7 == 0, scores)
-
-
 def main() -> None:
     rehearsal.enter()
-    jobs = {f"{job.rule}/{job.name.partition('.')[0]}": job for job in rehearsal.study_jobs()}
-    scoring, training = jobs["score_tags/mirflickr"], jobs["train/mirflickr-top_bottom-n2000-seed0-nonlinear"]
-    with StoredImages(Path(scoring.inputs["images"])) as images:
-        _compare("Pool, tags to training sets", images.pool_rows, partial(_from_pool, scoring, None))
-        _compare("Pool, tags to models", images.pool_rows, partial(_from_pool, scoring, training))
-    training = jobs["train/nuswide-top_bottom-n2000-seed0-nonlinear"]
-    with StoredImages(Path(training.inputs["images"])) as images:
-        _compare("Test set, scores and AP", np.flatnonzero(images.is_test), partial(_on_test_set, training))
+    images = read_images(DATA, "mirflickr")
+    values = np.concatenate([block for _, block in read_features(DATA, "mirflickr", len(images.ids))[0]])
+    concepts = read_concepts(OFFICIAL["mirflickr"].terms)
+
+    def train(rows: np.ndarray) -> object:
+        return RECIPES["paper"](Pool(images.tags.take(rows), {"edges": PoolFeature(values)}, rows), concepts)
+
+    pool = np.flatnonzero(~images.is_test)
+    _compare("Pool, from tags to models", pool, train)
+    trained = train(pool[::10])
+    _compare("Test set, scores", np.arange(100_000), lambda rows: trained.scores({"edges": values[rows]}))
 
 
 if __name__ == "__main__":

@@ -10,14 +10,20 @@ from tests.studies import ROOT, read_result
 
 
 def test_the_tutorials_commands_run(tmp_path):
-    blocks = re.findall(r"^```(sh|python)\n(.*?)^```", (ROOT / "docs/study-tutorial.md").read_text(), re.M | re.S)
-    environment = os.environ | {"PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])}
+    blocks = re.findall(
+        r"^```(sh|python)\n(.*?)^```", (ROOT / "docs/study-tutorial.md").read_text(), re.M | re.S
+    )
+    environment = os.environ | {
+        "PATH": os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    }
     outputs = []
     for language, code in blocks:
         if language == "python":
             (tmp_path / "mine.py").write_text(code)
             continue
-        done = subprocess.run(["sh", "-ec", code], cwd=tmp_path, env=environment, capture_output=True, text=True)
+        done = subprocess.run(
+            ["sh", "-ec", code], cwd=tmp_path, env=environment, capture_output=True, text=True
+        )
         assert done.returncode == 0, done.stderr[-3000:]
         outputs.append(done.stdout)
 
