@@ -227,6 +227,21 @@ def test_threads_change_no_bit_and_memory_stays_within_the_estimate(kind):
     assert peak < training_bytes(kind, *x.shape, threads=3)
 
 
+@pytest.mark.parametrize("kind", KINDS)
+def test_other_rows_of_costs_change_no_bit(kind):
+    x, positive, cost = noisy(900, 70)
+    costs = np.array([cost, 30 * cost, cost * positive, cost * (cost > 0.2), np.ones(len(x))])
+    kernel = pool_kernel(kind, x, np.arange(len(x)))
+    for cost, model in zip(costs, train(x, positive, costs, kernel), strict=True):
+        np.testing.assert_equal(vars(model), vars(train(x, positive, cost[None], kernel)[0]))
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_an_empty_training_set_gives_a_constant(kind):
+    (model,) = train(np.empty((0, 3)), np.empty(0, bool), np.empty((1, 0)), Kernel(kind))
+    assert (model.constant, model.bias) == (True, 0)
+
+
 def test_the_largest_set_fits_a_job_and_a_larger_is_refused():
     n = MAX_KERNEL_SAMPLES + 1
     assert training_bytes("rbf", n, 225, threads=8) < 3.5e9

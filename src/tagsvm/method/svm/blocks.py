@@ -27,6 +27,7 @@ from tagsvm.method.svm.lanes import (
     store,
     transpose_square,
 )
+from tagsvm.method.svm.memory import MAX_SPARE_BYTES
 from tagsvm.method.svm.threads import run_all
 
 GROUP = 4  # rows that are computed together, and χ² terms that share a division
@@ -34,7 +35,6 @@ GROUP = 4  # rows that are computed together, and χ² terms that share a divisi
 RANGE = 1e9
 # The quick χ² form subtracts sums as large as a row's own. Past this sum, it would lose too many digits.
 HEAVY_ROW = 48.0
-MAX_SPARE_BYTES = 600_000_000  # enough for the paper's largest training sets, of 12,000 samples
 _spare_memory: list[np.ndarray] = []
 
 

@@ -71,7 +71,10 @@ class LinearProblem:
     def __init__(self, x: np.ndarray, sign: np.ndarray) -> None:
         self.x = as_floats(x)
         self.sign = sign
-        self.centre = self.x.mean(axis=0, dtype=np.float64)
+
+    @cached_property
+    def centre(self) -> np.ndarray:
+        return self.x.mean(axis=0, dtype=np.float64)
 
     @cached_property
     def _design(self) -> tuple[np.ndarray, np.ndarray, np.ndarray | None]:

@@ -6,14 +6,16 @@ from tagsvm.errors import InputError
 MAX_KERNEL_SAMPLES = 25_000
 # The most samples that the non-linear solver copies into a matrix of their own.
 MAX_WORKING_SET = 4_096
-_METHODS = 3
+# Of a Gram matrix that is kept for the next fit: enough for the paper's largest sets, of 12,000 samples.
+MAX_SPARE_BYTES = 600_000_000
+_MODELS = 7  # of a training set in the study, with its controls
 
 
 def training_bytes(kind: str, samples: int, dimensions: int, threads: int = 1) -> int:
-    """An upper estimate of what one call of `train` allocates for the three methods."""
-    solvers, features = min(threads, _METHODS), samples * (dimensions + 4)
+    """An upper estimate of what one call of `train` allocates."""
+    solvers, features = min(threads, _MODELS), samples * (dimensions + 4)
     if kind == "linear":
-        return 24 * features + solvers * (24 * features + 32 * min(samples, dimensions) ** 2 + 256 * samples)
+        return 24 * features + solvers * (24 * features + 32 * (min(samples, dimensions) + 64) ** 2 + 256 * samples)
     working_set = min(samples // 2, MAX_WORKING_SET)
     return 4 * (samples + 128) ** 2 + 32 * features + solvers * (4 * (working_set + 128) ** 2 + 256 * samples)
 
