@@ -27,7 +27,7 @@ JPEGS = ("JPEG", "MPO")
 # The formats, and the bytes that a pixel takes at the decoder's peak.
 PIXEL_BYTES = {
     **{"JPEG": 4, "PNG": 4, "GIF": 4, "BMP": 4, "PPM": 4, "PSD": 8},
-    **{"TIFF": 4, "HEIF": 8, "AVIF": 14, "WEBP": 16, "JPEG2000": 24},
+    **{"TIFF": 4, "HEIF": 8, "AVIF": 12, "WEBP": 16, "JPEG2000": 24},
 }
 RAW_PIXEL_BYTES = 16
 RAW_ORIENTATIONS = {3: 3, 5: 8, 6: 6}  # from LibRaw's numbers to EXIF's
@@ -51,6 +51,8 @@ REASONS: dict[type, str] = {
 # Photoshop's XMP can be far larger than the text that Pillow allows a PNG.
 PngImagePlugin.MAX_TEXT_CHUNK = PngImagePlugin.MAX_TEXT_MEMORY
 pillow_heif.register_heif_opener()
+# The C library returns blocks this large to the system. Smaller ones would stay with each thread.
+Image.core.set_block_size(64 * 2**20)
 # Pillow's own limit is below what phones take. It warns past this number, and refuses at twice that.
 Image.MAX_IMAGE_PIXELS = MAX_JPEG_PIXELS
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # `decode` refuses those itself
