@@ -1,3 +1,5 @@
+import os
+
 import numpy as np
 import pytest
 
@@ -121,11 +123,15 @@ def test_an_npz_may_name_its_columns(folder):
         read_stored_feature(path, ["p"], ["a", "c"])
 
 
-def test_the_rows_of_an_npy_follow_images_csv(folder):
+def test_the_rows_of_an_npy_follow_images_csv(folder, caplog):
     (folder / "images.csv").write_text("id,tags\nb,\n\na,\nc,\n")
     np.save(folder / "features/f.npy", [[2], [1], [3]])
     assert load_feature(folder, "f", ["a", "b"]).values.tolist() == [[1], [2]]
     assert folder / "images.csv" in layout.feature_files(folder, ["f"])
+    assert not caplog.text
+    os.utime(folder / "features/f.npy", (0, 0))
+    load_feature(folder, "f", ["a"])
+    assert "must still be in the same order" in caplog.text
     np.save(folder / "features/f.npy", [[2], [1]])
     with pytest.raises(InputError, match=r"each of the 3 rows of images\.csv"):
         load_feature(folder, "f", ["a", "b"])

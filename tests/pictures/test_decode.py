@@ -115,6 +115,7 @@ def test_a_thumbnail_keeps_its_shape_and_drops_metadata(tmp_path, scene):
         ("u2", 65535, 0, "miniswhite"),
         ("f4", 1, 0, "miniswhite"),
         ("i2", -32768, 32767, "minisblack"),
+        ("i2", 0, 32767, "minisblack"),
         ("u4", 0, 2**32 - 1, "minisblack"),
         ("f8", 0, 1, "minisblack"),
         *(("f4", 0, 1, "rgb"), ("f2", 0, 1, "rgb"), ("u2", 0, 65535, "rgb"), ("u4", 0, 2**32 - 1, "rgb")),
@@ -125,6 +126,12 @@ def test_tiffs_of_scanners_and_editors(tmp_path, scene, dtype, black, white, pho
     values = black + np.asarray(picture) / 255 * (white - black)
     tifffile.imwrite(tmp_path / "a.tif", values.astype(dtype), photometric=photometric)
     assert difference(open_pictures(tmp_path).decode("a.tif", 256), picture) < 0.1
+
+
+def test_a_deep_tiff_in_colour_planes(tmp_path, scene):
+    planes = np.moveaxis(np.asarray(scene(), "u2") * 257, 2, 0)
+    tifffile.imwrite(tmp_path / "a.tif", planes, photometric="rgb", planarconfig="separate")
+    assert difference(open_pictures(tmp_path).decode("a.tif", 256), scene()) == 0
 
 
 def test_a_jpeg_may_lack_its_end_marker_but_not_its_lower_half(tmp_path, scene):

@@ -1,9 +1,13 @@
 import json
 import os
 import zipfile
+from html import escape
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import Image
 
 from tagsvm.data.collection.library import read_library
 from tagsvm.data.pictures.sidecars import undo_keywords, write_keywords
@@ -173,6 +177,26 @@ def test_a_kill_leaves_the_sidecar_whole(folder):
     assert contents(folder).items() > before.items()
     undo_keywords(folder)
     assert contents(folder) == before
+
+
+WORDS = st.lists(st.text("aB/,<&'é犬", min_size=1, max_size=3), max_size=4)
+
+
+@settings(max_examples=60, deadline=None, derandomize=True, database=None)
+@given(own=WORDS, first=WORDS, second=WORDS, has_sidecar=st.booleans())
+def test_the_users_keywords_are_the_same_after_any_writing(tmp_path_factory, own, first, second, has_sidecar):
+    folder = tmp_path_factory.mktemp("library")
+    packet = xmp(*map(escape, own))
+    Image.new("RGB", (8, 8)).save(folder / "a.jpg", xmp=b"" if has_sidecar else packet)
+    if has_sidecar:
+        (folder / "a.xmp").write_bytes(packet)
+    before = sorted(contents(folder))
+    write_keywords(folder, {"a.jpg": first})
+    write_keywords(folder, {"a.jpg": second})
+    assert own_and_written(folder) == (sorted(set(own)), sorted({*first, *second} - set(own)))
+    undo_keywords(folder)
+    assert own_and_written(folder) == (sorted(set(own)), [])
+    assert sorted(contents(folder)) == before
 
 
 def test_a_zip_file_is_refused(tmp_path):

@@ -9,7 +9,6 @@ from pathlib import Path
 PARTIAL_PREFIX = ".partial-"
 # In a collection or an archive, this file says that the data is generated.
 GENERATED_MARK = "GENERATED.json"
-LATEST_RUN = ".latest-run"
 
 
 @contextmanager

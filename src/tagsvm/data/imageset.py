@@ -1,6 +1,5 @@
 """What every reader delivers, whatever the data set, and its prepared HDF5 form."""
 
-import re
 from collections.abc import Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -12,7 +11,7 @@ from urllib.parse import quote
 import numpy as np
 
 from tagsvm.data import storage
-from tagsvm.method.text import run_together
+from tagsvm.method.matching import spelling_key
 from tagsvm.method.wordsets import WordSets
 
 Origin = Literal["official", "collection", "generated"]
@@ -81,14 +80,8 @@ class StoredImages(ExitStack):
         if name in self.concepts:
             return self.labels.holding([name])
         return self.labels.holding(
-            label for label in self.labels.vocabulary if label_key(label) == label_key(name)
+            label for label in self.labels.vocabulary if spelling_key(label) == spelling_key(name)
         )
-
-
-def label_key(name: str) -> str:
-    """What the spellings of a label share. Signs at its end count: C, C# and C++ are three labels."""
-    signs = re.search(r"""([-+#*]*)[\s'".)\]]*$""", name)
-    return run_together(name.casefold()) + (signs[1] if signs else "") or name
 
 
 def _feature_key(name: str) -> str:

@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from tagsvm.data.collection.concepts import NOT_LABELLED
-from tagsvm.data.imageset import label_key
+from tagsvm.method.matching import spelling_key
 from tagsvm.method.text import stem_words
 from tagsvm.method.wordsets import WordSets
 
@@ -40,7 +40,7 @@ class LabelReader:
         self._by_key: defaultdict[str, list[str]] = defaultdict(list)
         for concept in self.concepts:
             self._by_words[_parts(concept)].append(concept)
-            self._by_key[label_key(concept)].append(concept)
+            self._by_key[spelling_key(concept)].append(concept)
         self._longest = max(map(len, self._by_words), default=1)
         self.read = cache(self._read)
 
@@ -87,12 +87,12 @@ class LabelReader:
             return [(concept, 0, 1) for concept in concepts]
         if len(words) > 1:
             return []
-        return [(concept, 0, 1) for concept in self._by_key.get(label_key(text), [])] or [(text, 1, 0)]
+        return [(concept, 0, 1) for concept in self._by_key.get(spelling_key(text), [])] or [(text, 1, 0)]
 
 
 def _parts(name: str) -> Reading:
     """The words of a name, however they are joined."""
-    return tuple(map(label_key, re.split(r"(?<=\S)[\s_-]+(?=\S)", name)))
+    return tuple(map(spelling_key, re.split(r"(?<=\S)[\s_-]+(?=\S)", name)))
 
 
 def looks_unfinished(is_empty: np.ndarray, tags: WordSets, labels: WordSets) -> bool:

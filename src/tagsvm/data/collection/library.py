@@ -50,7 +50,7 @@ def read_library(
     tags = [row.tags for row in rows] + [
         [level for keyword in keywords for level in keyword] for keywords in own
     ]
-    written = [[] for _ in rows] + [[keyword[-1] for keyword in keywords] for keywords in suggested]
+    written = [[keyword[-1] for keyword in keywords] for keywords in [[]] * len(rows) + suggested]
     return Library(
         ids=[row.id for row in rows] + list(names),
         tags=WordSets.from_lists(tags),

@@ -126,6 +126,8 @@ def _decode_whole(file: IO[bytes], side: int, orientation: int = 1) -> Image.Ima
     file_size = file.seek(0, io.SEEK_END)
     with ExitStack() as stack:
         picture = open_picture(file)
+        if _is_misread(picture):
+            raise UnidentifiedImageError
         pixels = picture.width * picture.height
         picture.draft(None, (side, side))
         limit = MAX_JPEG_PIXELS if picture.format in JPEGS else MAX_PIXELS
@@ -137,6 +139,14 @@ def _decode_whole(file: IO[bytes], side: int, orientation: int = 1) -> Image.Ima
         return _turn(_reduce(picture, side), _orientation(picture) or orientation)
 
 
+def _is_misread(picture: Any) -> bool:
+    """Pillow takes an uncompressed TIFF's colour planes for eight bits deep."""
+    if picture.format != "TIFF" or picture.use_load_libtiff:
+        return False
+    is_planar = picture.tag_v2.get(ExifTags.Base.PlanarConfiguration) == 2
+    return is_planar and picture.tag_v2.get(ExifTags.Base.BitsPerSample, [1])[0] > 8
+
+
 def _peak_bytes(picture: Any, pixels: int, file_size: int) -> int:
     if picture.format in JPEGS:
         # A progressive JPEG keeps all its coefficients, at two bytes each, however small it is decoded.
@@ -144,17 +154,16 @@ def _peak_bytes(picture: Any, pixels: int, file_size: int) -> int:
         coefficients = pixels * sum(blocks) // max(blocks) if picture.info.get("progressive") else 0
         return 2 * coefficients + PIXEL_BYTES["JPEG"] * picture.width * picture.height
     size = pixels * PIXEL_BYTES[picture.format]
-    if picture.format == "TIFF":
-        size *= 1 if _orientation(picture) in (0, 1) else 2  # Pillow turns it at full size
-        if picture.use_load_libtiff:  # which maps the file, and unpacks one of its strips at a time
-            rows = min(picture.tag_v2.get(ExifTags.Base.RowsPerStrip, picture.height), picture.height)
-            pixel_bits = sum(picture.tag_v2.get(ExifTags.Base.BitsPerSample, [1]))
-            return (
-                size
-                + file_size
-                + (0 if ExifTags.Base.TileWidth in picture.tag_v2 else rows * picture.width * pixel_bits // 8)
-            )
-    return size + (file_size if picture.format in ("WEBP", "AVIF") else 0)
+    if picture.format != "TIFF":
+        return size + (file_size if picture.format in ("WEBP", "AVIF") else 0)
+    if _orientation(picture) > 1:  # Pillow turns a TIFF at full size
+        size *= 2
+    if picture.use_load_libtiff:  # which maps the file, and unpacks a strip or a row of tiles at a time
+        tags = picture.tag_v2
+        rows = tags.get(ExifTags.Base.TileLength) or tags.get(ExifTags.Base.RowsPerStrip, picture.height)
+        row_bytes = picture.width * sum(tags.get(ExifTags.Base.BitsPerSample, [1])) // 8
+        size += file_size + min(rows, picture.height) * row_bytes
+    return size
 
 
 def _load_jpeg(picture: Any, file: IO[bytes]) -> None:
@@ -186,7 +195,7 @@ def _decode_raw(file: IO[bytes], side: int) -> Image.Image:
 
     file_size = file.seek(0, io.SEEK_END)
     # Given a path, LibRaw reads only the parts that it needs.
-    source = file.name if isinstance(file, io.BufferedReader) and str(file.name).isprintable() else file
+    source: Any = file.name if isinstance(file, io.BufferedReader) and str(file.name).isprintable() else file
     preview = None
     try:
         file.seek(0)
@@ -205,10 +214,6 @@ def _decode_raw(file: IO[bytes], side: int) -> Image.Image:
     file.seek(0)
     with _memory.hold(file_size + pixels * RAW_PIXEL_BYTES), rawpy.imread(source) as raw:
         return _reduce(Image.fromarray(raw.postprocess(half_size=True, use_camera_wb=True).squeeze()), side)
-
-
-def to_upright_rgb(picture: Image.Image, side: int) -> Image.Image:
-    return _turn(_reduce(picture, side), _orientation(picture))
 
 
 def _reduce(picture: Image.Image, side: int) -> Image.Image:

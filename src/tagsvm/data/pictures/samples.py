@@ -26,7 +26,8 @@ def opaque_bytes(picture: Image.Image) -> Callable[[Image.Image], Image.Image]:
     # Pillow's conversion would clip deep grey pictures instead of scaling them.
     tags = getattr(picture, "tag_v2", {})
     bits = tags.get(ExifTags.Base.BitsPerSample, (16,))[0]
-    is_unsigned = bits == 32 and tags.get(ExifTags.Base.SampleFormat, (1,))[0] == 1
+    # Pillow holds these in signed numbers.
+    is_unsigned = picture.mode == "I" and tags.get(ExifTags.Base.SampleFormat, (1,))[0] == 1
     is_inverted = tags.get(ExifTags.Base.PhotometricInterpretation) == WHITE_IS_ZERO
 
     def samples(strip: Image.Image) -> np.ndarray:
@@ -52,8 +53,11 @@ def _scaling(parts: Iterable[np.ndarray], bits: int, is_inverted: bool) -> Calla
         finite = np.nan_to_num(part, posinf=0)
         lowest = min(lowest, finite.min())
         highest = max(highest, finite.max())
+        is_signed = part.dtype.kind == "i"
     if bits > 16 and lowest >= -(2**15) and highest < 2**16:
         bits = 16
+    elif is_signed and lowest >= 0:
+        bits -= 1
     black = -(2 ** (bits - 1)) if lowest < 0 else 0
 
     def scale(part: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ from typing import IO
 
 from tagsvm.data.collection.layout import images_table, picture_root
 from tagsvm.data.pictures.listing import (
+    SIDECAR_SUFFIX,
     Exclusion,
     Skipped,
     is_hidden,
@@ -62,7 +63,7 @@ class FolderPictures(Pictures):
         except OSError:
             return ""  # such as a broken link, which is reported when it is opened
         # Editors can preserve the modification time, but not the change time.
-        return f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
+        return f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
 
 
 class ListedPictures(FolderPictures):
@@ -84,7 +85,8 @@ class ListedPictures(FolderPictures):
             elif not is_picture(path.name):
                 raise InputError(f"{path} is not a picture. In a list, give only pictures and folders.")
             else:
-                files = [path.as_posix()]
+                sidecars = [Path(f"{path}{SIDECAR_SUFFIX}"), path.with_suffix(SIDECAR_SUFFIX)]
+                files = [file.as_posix() for file in (path, *filter(Path.is_file, sidecars))]
             for file in files:
                 if not exclusion.matches(file):
                     found.setdefault(os.path.realpath(file), file)

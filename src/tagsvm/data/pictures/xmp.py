@@ -57,6 +57,7 @@ class Packet:
         text, self._encoding = decode_text(content) if content.strip(b"\0 \t\r\n") else (EMPTY, "utf-8")
         if not (root := _ROOT.match(text)):
             raise DamagedXmp("it is cut short, or is not XML")
+        self._is_garbled = self._encoding == "cp1252" and "\ufffd" in text
         self._before = text[: root.start(1)]
         self._after = text[root.end(1) :]
         self._newline = "\r\n" if "\r\n" in root[1] else "\n"
@@ -69,11 +70,13 @@ class Packet:
             self._root = etree.fromstring(xml, etree.XMLParser(resolve_entities=False, huge_tree=True))
         except etree.XMLSyntaxError as error:
             raise DamagedXmp(error.msg) from error
-        self._rdf = next(self._root.iter(f"{RDF}RDF"), None)
-        if self._rdf is None:
+        if (rdf := next(self._root.iter(f"{RDF}RDF"), None)) is None:
             raise DamagedXmp("it has no rdf:RDF")
+        self._rdf = rdf
 
     def to_bytes(self) -> bytes:
+        if self._is_garbled:
+            raise DamagedXmp("it mixes encodings")
         xml = etree.tostring(self._root, encoding="unicode").replace("\n", self._newline)
         return (self._before + xml + self._after).encode(self._encoding, "xmlcharrefreplace")
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from tagsvm.data.imageset import StoredImages
 from tagsvm.data.official.mirflickr import picture_bytes
-from tagsvm.data.pictures.decode import UnreadablePicture, open_picture, to_jpeg, to_upright_rgb
+from tagsvm.data.pictures.decode import UnreadablePicture, decode, to_jpeg
 from tagsvm.data.pictures.source import open_pictures
 from tagsvm.errors import InputError
 from tagsvm.method.text import stem_words
@@ -50,8 +50,8 @@ def from_mirflickr(data_dir: Path) -> Pictures:
     def thumbnails(ids: list[str]) -> dict[str, bytes]:
         found = {}
         for image, content in picture_bytes(data_dir, ids).items():
-            with suppress(OSError), open_picture(io.BytesIO(content)) as picture:
-                found[image] = to_jpeg(to_upright_rgb(picture, SIDE), SIDE)
+            with suppress(OSError):
+                found[image] = to_jpeg(decode(io.BytesIO(content), SIDE), SIDE)
         return found
 
     return thumbnails
