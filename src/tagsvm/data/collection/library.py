@@ -50,7 +50,8 @@ def read_library(
     tags = [row.tags for row in rows] + [
         [level for keyword in keywords for level in keyword] for keywords in own
     ]
-    written = [[keyword[-1] for keyword in keywords] for keywords in [[]] * len(rows) + suggested]
+    written: list[list[str]] = [[] for _ in rows]
+    written += [[keyword[-1] for keyword in keywords] for keywords in suggested]
     return Library(
         ids=[row.id for row in rows] + list(names),
         tags=WordSets.from_lists(tags),
