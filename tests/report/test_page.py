@@ -58,9 +58,11 @@ def page(opened):
     return opened
 
 
-@pytest.fixture
-def page_with_added(browser, tmp_path):
-    yield from visit(browser, reports.with_added(tmp_path, list(ADDED)[:2], draw=False), tmp_path)
+@pytest.fixture(params=[1, 2])
+def page_with_added(browser, tmp_path, request):
+    yield from visit(
+        browser, reports.with_added(tmp_path, list(ADDED)[: request.param], draw=False), tmp_path
+    )
 
 
 def style(locator, name, pseudo=None):
@@ -122,7 +124,7 @@ def test_the_papers_values_stand_under_ours(page):
 
 
 @pytest.mark.parametrize(
-    "words", ["Prior is the", "Prior: the", "Tag AP: the", "Refined recipe: ", "Figure 1 is"]
+    "words", ["Prior is the", "Prior: the", "Tag AP: the", "Refined recipe. This", "Figure 1 is"]
 )
 def test_terms_are_explained(page, words):
     assert words in page.locator("main").text_content()

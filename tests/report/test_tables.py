@@ -96,13 +96,13 @@ def test_baselines_are_set_against_the_papers_best_cell():
     baselines = made_up.detectors(lambda row: maps[row["method"]], method=maps)
     labels = made_up.labels(["mine0"])
     table = baselines_table(baselines, ap, labels)
-    assert table.rows[0].section == "mine (best cell: Uniform, non-linear, p-SVM, N = 200)"
+    assert table.rows[0].section == "mine. Best cell: Uniform, non-linear, p-SVM, N = 200"
     assert [row.cells[1].value for row in table.rows] == pytest.approx([0.3, 0.45, 0.301, 0.1])
     assert [row.cells[2].value for row in table.rows[1:]] == pytest.approx([0.15, 0.001, -0.2])
     cell = ap[(ap[list(best)] == pd.Series(best)).all(axis=1)]
     weakest = stats.ttest_rel(baselines.query("method == 'logistic'")["ap"], cell["ap"])
     assert table.rows[2].cells[-1].value == pytest.approx(weakest.pvalue)
-    assert table.notes[0].startswith("Refined recipe: this project's own")
+    assert table.notes[0].startswith("Refined recipe. This is tagsvm's own")
 
     (row,) = table_of(refined_table(baselines, ap, labels)).rows
     assert row.cells[0] == "Uniform, non-linear, p-SVM, N = 200"

@@ -58,7 +58,7 @@ def baselines(records: pd.DataFrame, ap: pd.DataFrame, labels: Labels) -> list[C
         cell, best = best_cell(where(ap, dataset=dataset), labels)
         recipes = labelled(labels.recipes, own["method"])
         rivals = [(label, where(own, method=recipe)) for recipe, label in recipes.items()]
-        title = f"{name_of(own)} (best cell: {cell})"
+        title = f"{name_of(own)}. Best cell: {cell}"
         comparisons.append(compare(title, [("The paper's best cell", best), *rivals]))
     return comparisons
 

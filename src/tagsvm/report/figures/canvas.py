@@ -32,6 +32,7 @@ PALETTE = BLUE, ORANGE, GREEN, PURPLE, RED, SKY = (
 
 WIDTH = 7.2  # inches, as are all lengths here
 HEADING = 0.34
+RIGHT = 0.2  # the margin
 LEGEND_LINE = 0.18
 LETTER = 0.068  # the mean width of one
 ABOVE = 0.28  # a panel's room for its title
@@ -139,13 +140,13 @@ def panels(
     Fixed margins take half the time of a layout engine.
     """
     texts = [str(entry.get_label()) for entry in legend]
-    across = max(1, int((WIDTH - 0.2) / (0.55 + LETTER * max(map(len, texts), default=0))))
+    across = max(1, int((WIDTH - RIGHT) / (0.55 + LETTER * max(map(len, texts), default=0))))
     legend_height = LEGEND_LINE * math.ceil(len(legend) / across) + (0.06 if legend else 0)
     figure = canvas(heading, origin, legend_height + sum(heights) + len(heights) * (ABOVE + below))
     total = figure.get_figheight()
     margins = {
         "left": left / WIDTH,
-        "right": 1 - 0.2 / WIDTH,
+        "right": 1 - RIGHT / WIDTH,
         "bottom": below / total,
         "top": 1 - (HEADING + legend_height + ABOVE) / total,
         "wspace": 0.12 if options.get("sharey") else 0.2,

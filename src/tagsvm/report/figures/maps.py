@@ -15,6 +15,7 @@ from tagsvm.report.figures.canvas import (
     LETTER,
     MUTED,
     NO_AP,
+    RIGHT,
     SKY,
     WIDTH,
     Drawing,
@@ -56,15 +57,17 @@ def compared(heading: str, comparisons: list[Comparison]) -> Drawing:
     if not comparisons:
         return blank("There is no MAP to compare.")
     names = [[drawable(ranker.label, 36) for ranker in one.rankers] for one in comparisons]
+    left = 0.25 + LETTER * max(len(name) for own in names for name in own)
     figure, grid = panels(
         heading,
         common_origin(one.origin for one in comparisons),
         [0.1 + 0.21 * len(one.rankers) for one in comparisons],
-        left=0.25 + LETTER * max(len(name) for own in names for name in own),
+        left=left,
     )
     for axes, comparison, own in zip(grid.flat, comparisons, names, strict=True):
         _bars(axes, comparison.rankers, own)
-        axes.set_title(drawable(comparison.title, 76))
+        # A title may be long, so it starts above the names.
+        axes.set_title(drawable(comparison.title, 104), x=(0.08 - left) / (WIDTH - left - RIGHT))
     caption = (
         f"{heading}. A black line is the 95% interval of the paired difference from the first bar: one that "
         "misses the dotted line is significant before any correction."

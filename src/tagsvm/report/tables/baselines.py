@@ -12,16 +12,17 @@ from tagsvm.report.tables.files import Built, build
 from tagsvm.report.tables.model import Cell, Column, Number, Row, Table, numbers, with_best
 
 _BEST_CELL = "The best cell is picked on the test images, which favours it."
+_LEFT_OUT = "A recipe that the data does not allow, such as zero-shot without a text model, has no row."
 _RECIPES = {
     "refined": (
-        "this project's own recipe, which is not in the paper. It learns from the whole pool, and gives more "
-        "say to the features that predict tags better"
+        "This is tagsvm's own recipe, not the paper's: a kernel regression on the whole pool, whose targets "
+        "come from all of a photo's tags."
     ),
-    "paper": "the paper's method at one fixed cell, as `tagsvm train` runs it",
-    "logistic": "photos tagged with the concept's name are the positives, and all others the negatives",
-    "neighbour_voting": "a photo scores by how many of its nearest neighbours in the pool carry the tag",
-    "zero_shot": "the model compares each photo with the concept as text, and learns nothing from tags",
-    "ceiling": "trained on the pool's true labels. It is no rival, but shows what noisy tags cost",
+    "paper": "This is the paper's method at one fixed cell, as tagsvm train runs it.",
+    "logistic": "Photos tagged with the concept's name are the positives, and all others the negatives.",
+    "neighbour_voting": "A photo scores by how many of its nearest neighbours in the pool carry the tag.",
+    "zero_shot": "The model compares each photo with the concept as text, and learns nothing from tags.",
+    "ceiling": "It learns from the pool's true labels, so it is no rival but shows what noisy tags cost.",
 }
 
 
@@ -40,8 +41,8 @@ def baselines_table(baselines: pd.DataFrame, ap: pd.DataFrame, labels: Labels) -
     compared = comparisons.baselines(baselines, ap, labels)
     table = comparison_table("baselines", caption, "Detector", "Gain over the best cell", compared)
     used = set(baselines["method"])
-    glosses = [f"{labels.recipes[name].text}: {gloss}." for name, gloss in _RECIPES.items() if name in used]
-    table.notes[:0] = [*glosses, _BEST_CELL]
+    glosses = [f"{labels.recipes[name].text}. {gloss}" for name, gloss in _RECIPES.items() if name in used]
+    table.notes[:0] = [*glosses, _BEST_CELL, _LEFT_OUT]
     return table
 
 
