@@ -1,7 +1,7 @@
 """From JPEG files to `siglip2` features, beside ONNX Runtime, OpenVINO and transformers.
 
 All get the same threads, and take turns on the same photos; each one's best turn counts. The peers get our
-reduced decoding, which flatters them on large photos. Our time includes the cache and loading the model.
+decoding at a reduced size, except in one row. Only our time includes loading the model.
 """
 
 import argparse
@@ -11,6 +11,7 @@ import resource
 import sys
 import tempfile
 import time
+import warnings
 from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
@@ -23,12 +24,14 @@ from PIL import Image
 
 from tagsvm.data.collection.features import extract_features
 from tagsvm.data.pictures import siglip2
+from tagsvm.data.pictures.feature import DECODED_SIDE
 from tagsvm.data.pictures.source import open_pictures
 
 SIZES = {"500 pixels": (500, 375), "12 megapixels": (4000, 3000)}
 OUR_PHOTOS = 96  # for each thread; more than the peers get, so that loading the model counts as in real use
 PEER_PHOTOS = 8
 BATCH = 4
+FULL_SIDE = 3000
 TURNS = 3
 BASELINE = "ONNX Runtime, float32"
 
@@ -62,6 +65,8 @@ def peers(scratch: Path, threads: int) -> dict[str, Embed]:
 
     torch.set_num_threads(1)
     transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    warnings.simplefilter("ignore", torch.jit.TracerWarning)
     model = transformers.SiglipVisionModel.from_pretrained(siglip2.REPOSITORY).requires_grad_(False)
     example = torch.zeros(BATCH, 3, siglip2.SIDE, siglip2.SIDE)
     torch.onnx.export(model, (example,), scratch / "model.onnx", input_names=["pixels"], dynamo=False)
@@ -79,9 +84,11 @@ def peers(scratch: Path, threads: int) -> dict[str, Embed]:
     }
 
 
-def run_peer(embed: Embed, folder: Path, ids: list[str], threads: int) -> np.ndarray:
+def run_peer(
+    embed: Embed, folder: Path, ids: list[str], threads: int, side: int = DECODED_SIDE
+) -> np.ndarray:
     def batch(start: int) -> np.ndarray:
-        decoded = (pictures.decode(name, siglip2.SIDE) for name in ids[start : start + BATCH])
+        decoded = (pictures.decode(name, side) for name in ids[start : start + BATCH])
         pixels = np.stack([one.resize((siglip2.SIDE,) * 2, Image.Resampling.BILINEAR) for one in decoded])
         return embed(np.ascontiguousarray(pixels.transpose(0, 3, 1, 2), np.float32) / 127.5 - 1)
 
@@ -102,6 +109,7 @@ def empty_cache(scratch: Path) -> None:
 def compare(embedders: dict[str, Embed], folder: Path, ids: list[str], threads: int) -> pd.DataFrame:
     few = ids[: PEER_PHOTOS * threads]
     runs = {name: partial(run_peer, embed, folder, few, threads) for name, embed in embedders.items()}
+    runs[f"{BASELINE}, decoding in full"] = partial(runs[BASELINE], side=FULL_SIDE)
     runs["tagsvm"] = partial(run_ours, folder, ids, threads)
     values = {}
     speeds = defaultdict(list)

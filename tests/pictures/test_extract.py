@@ -12,7 +12,8 @@ from PIL import ExifTags, Image, ImageCms
 from tagsvm.data.collection.features import extract_features, load_features
 from tagsvm.data.pictures import descriptors, extract
 from tagsvm.data.pictures.catalogue import BUILT_IN
-from tagsvm.data.pictures.source import FolderPictures, Pictures
+from tagsvm.data.pictures.photos import Pictures
+from tagsvm.data.pictures.source import FolderPictures
 from tagsvm.errors import InputError
 from tests.features import load_feature
 

@@ -36,7 +36,7 @@ def _spelt_out(name: str) -> list[str]:
 
 
 def same_features(
-    folder: Path,
+    photos: Path | Sequence[Path],
     kinds: Mapping[str, str],
     ids: Sequence[str],
     threads: int,
@@ -45,6 +45,21 @@ def same_features(
     """The features of these names, kinds and columns. A computed one is never read from a file."""
     stored = [name for name, kind in kinds.items() if kind.startswith(STORED_PREFIX)]
     computed = [name for name in kinds if name not in stored]
+    features = {}
+    if isinstance(photos, Path):
+        _check_available(photos, stored, computed)
+        features = load_features(photos, stored, ids, columns=columns)
+    for name, kind in kinds.items():
+        if (found := features[name].kind if name in features else _computed_kind(name, kind)) != kind:
+            raise InputError(
+                f"The detector was trained on '{name}' of the kind {kind}, but here it is {found}. "
+                "Give it the same feature or model files as in training, or train it again."
+            )
+    features |= extract_features(photos, computed, ids, threads, kinds)
+    return [features[name] for name in kinds]
+
+
+def _check_available(folder: Path, stored: list[str], computed: list[str]) -> None:
     if lacking := [name for name in stored if name not in stored_features(folder)]:
         raise InputError(
             f"The detector was trained on stored features, and {folder} has no file in features/ for "
@@ -55,15 +70,6 @@ def same_features(
             f"The detector computes its features from pictures, and {folder} holds none. "
             "Add them, or train a detector on stored features that this collection has."
         )
-    features = load_features(folder, stored, ids, columns=columns)
-    for name, kind in kinds.items():
-        if (found := features[name].kind if name in stored else _computed_kind(name, kind)) != kind:
-            raise InputError(
-                f"The detector was trained on '{name}' of the kind {kind}, but here it is {found}. "
-                "Give it the same feature or model files as in training, or train it again."
-            )
-    features |= extract_features(folder, computed, ids, threads, kinds)
-    return [features[name] for name in kinds]
 
 
 def _computed_kind(name: str, wanted: str) -> str:

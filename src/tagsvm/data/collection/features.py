@@ -38,7 +38,7 @@ def load_features(
 
 
 def extract_features(
-    folder: Path,
+    photos: Path | Sequence[Path],
     names: Iterable[str],
     ids: Sequence[str],
     threads: int | None = None,
@@ -50,11 +50,11 @@ def extract_features(
     """
     if not (wanted := {name: (kinds or {}).get(name, "") for name in names}):
         return {}
-    _check_names(folder, list(wanted), [])
+    _check_names(photos, list(wanted), [])
     from tagsvm.data.pictures.extract import extract
     from tagsvm.data.pictures.source import open_pictures
 
-    with open_pictures(folder) as pictures:
+    with open_pictures(photos) as pictures:
         return extract(pictures, wanted, ids, threads)
 
 
@@ -64,11 +64,11 @@ def _load_stored(name: str, path: Path, ids: Sequence[str], columns: Sequence[st
     return Feature(values, np.ones(len(ids), bool), kind, tuple(columns) or feature_columns(path))
 
 
-def _check_names(folder: Path, names: list[str], stored: list[str]) -> None:
+def _check_names(photos: Path | Sequence[Path], names: list[str], stored: list[str]) -> None:
     known = list(dict.fromkeys([*stored, *NAMED]))
     for name in names:
         if name not in stored and not computed_feature(name):
             raise InputError(
-                f"{folder} has no feature '{name}'. {suggest(name, known)} The choices are "
+                f"{photos} has no feature '{name}'. {suggest(name, known)} The choices are "
                 f"{', '.join(known)}, and a backbone such as {BACKBONE_PREFIX}facebook/dinov2-small."
             )

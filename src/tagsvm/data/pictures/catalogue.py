@@ -6,8 +6,7 @@ from typing import Literal
 
 SIGLIP2 = "siglip2"
 BACKBONE_PREFIX = "hf:"
-DECODERS = ("pillow", "pillow-heif")
-_LIBRARIES = (*DECODERS, "numpy")
+DECODERS = ("pillow", "pillow-heif", "rawpy", "tifffile")
 
 
 @dataclass(frozen=True)
@@ -17,7 +16,12 @@ class ComputedFeature:
     kernel: Literal["chi2", "rbf"]  # the non-linear one
     dimensions: int | None  # None if only the model can tell
     has_text: bool = False  # whether words can be placed among the pictures
-    libraries: tuple[str, ...] = _LIBRARIES  # the distributions whose versions decide the values
+    after_decoding: tuple[str, ...] = ("pillow", "numpy")  # the libraries that turn pixels into values
+
+    @property
+    def libraries(self) -> tuple[str, ...]:
+        """The distributions whose versions decide the values."""
+        return tuple(dict.fromkeys([*DECODERS, *self.after_decoding]))
 
 
 BUILT_IN = {
@@ -27,8 +31,8 @@ BUILT_IN = {
     "wavelet_texture": ComputedFeature("rbf", 144),
     "colour_moments": ComputedFeature("rbf", 144),
 }
-NAMED = {SIGLIP2: ComputedFeature("rbf", 768, has_text=True), **BUILT_IN}
-_BACKBONE = ComputedFeature("rbf", None, libraries=(*_LIBRARIES, "torch", "transformers"))
+NAMED = {SIGLIP2: ComputedFeature("rbf", 768, has_text=True, after_decoding=("pillow",)), **BUILT_IN}
+_BACKBONE = ComputedFeature("rbf", None, after_decoding=("pillow", "numpy", "torch", "transformers"))
 
 
 def computed_feature(name: str) -> ComputedFeature | None:

@@ -19,8 +19,8 @@ from tagsvm.data.pictures.decode import UnreadablePicture
 from tagsvm.data.pictures.descriptors import Descriptor
 from tagsvm.data.pictures.feature import DECODED_SIDE, Extractor, Feature
 from tagsvm.data.pictures.identity import KnownPictures, content_key, picture_key, stamp_key
+from tagsvm.data.pictures.photos import Pictures
 from tagsvm.data.pictures.siglip2 import Siglip2
-from tagsvm.data.pictures.source import Pictures
 from tagsvm.errors import InputError
 
 BATCH_SIZE = 16
@@ -64,7 +64,7 @@ class _Table:
         described = computed_feature(name)
         assert described
         self.extractor = extractor
-        self.cache = RowCache(extractor.kind, extractor.code, *library_versions(described.libraries))
+        self.cache = RowCache(extractor.kind, extractor.code, *library_versions(described.after_decoding))
         self.values = np.zeros((count, described.dimensions or 0), np.float32)
         self.present = np.zeros(count, bool)
 

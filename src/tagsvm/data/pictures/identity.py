@@ -14,10 +14,10 @@ import xxhash
 from PIL import ExifTags, Image
 
 from tagsvm.data.fingerprints import file_digest
-from tagsvm.data.pictures import decode
+from tagsvm.data.pictures import decode, samples
 from tagsvm.data.pictures.cache import RowCache, cache_key, library_versions
 from tagsvm.data.pictures.catalogue import DECODERS
-from tagsvm.data.pictures.source import Pictures
+from tagsvm.data.pictures.photos import Pictures
 
 JPEG_START = b"\xff\xd8"
 # JPEG segments that hold no pixels: APP1 to APP13 (EXIF, XMP, IPTC and others), APP15 and comments.
@@ -29,7 +29,8 @@ class KnownPictures(RowCache):
     """Picture keys, each under a `stamp_key` or `content_key`."""
 
     def __init__(self) -> None:
-        super().__init__("picture keys", file_digest(Path(decode.__file__)), *library_versions(DECODERS))
+        code = [file_digest(Path(module.__file__)) for module in (decode, samples)]
+        super().__init__("picture keys", *code, *library_versions(DECODERS))
 
     def look_up(self, keys: Sequence[bytes]) -> list[bytes]:
         """Empty where the picture is not known."""
@@ -47,7 +48,7 @@ def picture_key(picture: Image.Image) -> bytes:
 
 
 def stamp_key(pictures: Pictures, name: str) -> bytes:
-    return cache_key(str(pictures.root.absolute()), name, pictures.stamp(name))
+    return cache_key(f"{pictures.root.absolute()}/{name}", pictures.stamp(name))
 
 
 def content_key(pictures: Pictures, name: str) -> bytes:

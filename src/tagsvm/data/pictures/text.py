@@ -30,7 +30,7 @@ class TextEmbedder:
         """Unit vectors (texts, dimensions). They are cached, and the model is loaded only for new texts."""
         texts = [unicodedata.normalize("NFC", text).lower() for text in texts]
         distinct = list(dict.fromkeys(texts))
-        cache = RowCache("text", siglip2.KIND, *library_versions(["numpy", "sentencepiece"]))
+        cache = RowCache("text", siglip2.KIND, *library_versions(["sentencepiece"]))
         vectors = {distinct[position]: row for position, row in cache.read(map(cache_key, distinct))}
         if new := [text for text in distinct if text not in vectors]:
             for text, vector in zip(new, _embed(new, self.threads), strict=True):

@@ -36,7 +36,9 @@ def _repeat(builder: Any, value: Any, count: int) -> Any:
 
 def _vnni(builder: Any, sums: Any, levels: Any, weights: Any) -> Any:
     name = f"llvm.x86.avx512.vpdpbusd.{32 * sums.type.count}"
-    return _call(builder, name, sums.type, sums, levels, weights)
+    # LLVM has since changed these operands from quads to bytes, but still reads the older form.
+    quads = (builder.bitcast(operand, sums.type) for operand in (levels, weights))
+    return _call(builder, name, sums.type, sums, *quads)
 
 
 def _x86(builder: Any, sums: Any, levels: Any, weights: Any) -> Any:
