@@ -1,5 +1,3 @@
-import os
-
 import numpy as np
 import pytest
 
@@ -128,10 +126,7 @@ def test_the_rows_of_an_npy_follow_images_csv(folder, caplog):
     np.save(folder / "features/f.npy", [[2], [1], [3]])
     assert load_feature(folder, "f", ["a", "b"]).values.tolist() == [[1], [2]]
     assert folder / "images.csv" in layout.feature_files(folder, ["f"])
-    assert not caplog.text
-    os.utime(folder / "features/f.npy", (0, 0))
-    load_feature(folder, "f", ["a"])
-    assert "must still be in the same order" in caplog.text
+    assert "f.npy holds no ids" in caplog.text
     np.save(folder / "features/f.npy", [[2], [1]])
     with pytest.raises(InputError, match=r"each of the 3 rows of images\.csv"):
         load_feature(folder, "f", ["a", "b"])

@@ -71,15 +71,17 @@ def stored_features(folder: Path) -> dict[str, Path]:
         if is_hidden(path.name):
             continue
         if path.suffix.lower() not in FEATURE_SUFFIXES:
-            _report_unread(path)
+            _warn_once(f"{path} is not used. Features are read from .npz, .npy and .csv files.")
         elif (rival := stored.setdefault(path.stem, path)) != path:
             raise InputError(f"{rival} and {path} are both '{path.stem}'. Keep one.")
+        elif path.suffix.lower() == ".npy":
+            _warn_once(f"{path} holds no ids, so its rows are taken to follow those of images.csv.")
     return stored
 
 
-@cache  # to say it once
-def _report_unread(path: Path) -> None:
-    logger.warning("%s is not used. Features are read from .npz, .npy and .csv files.", path)
+@cache
+def _warn_once(message: str) -> None:
+    logger.warning("%s", message)
 
 
 def default_features(folder: Path) -> dict[str, Kernel]:

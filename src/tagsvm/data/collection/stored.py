@@ -1,6 +1,5 @@
 """Features that come with a collection: .npz or .csv joined on the id, or .npy in the order of its rows."""
 
-import logging
 import unicodedata
 import zipfile
 import zlib
@@ -19,10 +18,7 @@ from tagsvm.data.collection.table import find_row, read_rows
 from tagsvm.data.pictures.listing import name_some
 from tagsvm.errors import InputError
 
-COPY_SECONDS = 60  # files copied or unpacked together differ by less
 SAVE_HINT = "Save it with numpy.savez(path, id=numpy.array(ids, dtype=str), values=values)."
-
-logger = logging.getLogger(__name__)
 
 
 def read_stored_feature(path: Path, ids: Sequence[str], columns: Sequence[str] = ()) -> np.ndarray:
@@ -119,8 +115,6 @@ def _read_npy(path: Path) -> tuple[list[str], np.ndarray]:
         raise InputError(f"{path} cannot be read: {error}. {SAVE_HINT}") from error
     ids = [row.id for row in read_table(table)]
     _check_shape(path, values, len(ids), "rows of images.csv")
-    if table.stat().st_mtime > path.stat().st_mtime + COPY_SECONDS:
-        logger.warning("%s was changed after %s, whose rows must still be in the same order.", table, path)
     return ids, values
 
 
