@@ -15,7 +15,9 @@ def training_bytes(kind: str, samples: int, dimensions: int, threads: int = 1) -
     """An upper estimate of what one call of `train` allocates."""
     solvers, features = min(threads, _MODELS), samples * (dimensions + 4)
     if kind == "linear":
-        return 24 * features + solvers * (24 * features + 32 * (min(samples, dimensions) + 64) ** 2 + 256 * samples)
+        return 24 * features + solvers * (
+            24 * features + 32 * (min(samples, dimensions) + 64) ** 2 + 256 * samples
+        )
     working_set = min(samples // 2, MAX_WORKING_SET)
     return 4 * (samples + 128) ** 2 + 32 * features + solvers * (4 * (working_set + 128) ** 2 + 256 * samples)
 

@@ -13,6 +13,7 @@ from tagsvm.method.svm.hinge import TOLERANCE, Hinge
 from tagsvm.method.svm.normal import NormalEquations
 
 MAX_STEPS = 120
+MAX_STALLS = 20
 SINGLE_WIDTH = 3e-3  # down to this width, float32 steers well enough
 SMALL_PROBLEM = 50_000  # values of z, up to which float32 saves less than compiling for it costs
 LEAST_WIDTH = 1e-5  # below it, the anchors alone finish the work
@@ -174,8 +175,9 @@ def solve_smoothed(problem: Hinge, z_single: np.ndarray) -> np.ndarray | None:
     factor = 1.0  # by which the width was last divided
     rescaled = False  # since the last step
     last_large_size = np.inf
+    stalls = 0
     for _ in range(MAX_STEPS):
-        if (found := at.direction()) is None:
+        if stalls > MAX_STALLS or (found := at.direction()) is None:
             break
         dv, change = found
         # After a change of width, a full step with the old zone follows the path of the optima.
@@ -202,6 +204,9 @@ def solve_smoothed(problem: Hinge, z_single: np.ndarray) -> np.ndarray | None:
         elif rescaled:
             factor = 1 if at.width < LEAST_WIDTH else 1.5 if changed else 20
             at.narrow(factor, move_anchors=True)
+            stalls += factor == 1
         elif length < 0.02 and not large:
             at.widen(3, move_anchors=True)
+            last_large_size = np.inf
+            stalls += 1
     return None
