@@ -101,11 +101,6 @@ def run_ours(folder: Path, ids: list[str], threads: int) -> np.ndarray:
     return extract_features(folder, ["siglip2"], ids, threads)["siglip2"].values
 
 
-def empty_cache(scratch: Path) -> None:
-    os.environ["TAGSVM_CACHE"] = tempfile.mkdtemp(dir=scratch)
-    siglip2.model_folder()  # its checksum is computed once after the download, and is not timed
-
-
 def compare(embedders: dict[str, Embed], folder: Path, ids: list[str], threads: int) -> pd.DataFrame:
     few = ids[: PEER_PHOTOS * threads]
     runs = {name: partial(run_peer, embed, folder, few, threads) for name, embed in embedders.items()}
@@ -114,7 +109,7 @@ def compare(embedders: dict[str, Embed], folder: Path, ids: list[str], threads: 
     values = {}
     speeds = defaultdict(list)
     for _ in range(TURNS):
-        empty_cache(folder.parent)
+        os.environ["TAGSVM_CACHE"] = tempfile.mkdtemp(dir=folder.parent)
         for name, run in runs.items():
             start = time.perf_counter()
             values[name] = run()
@@ -138,7 +133,7 @@ def main() -> None:
         scratch = Path(name)
         for title, size in SIZES.items():
             ids = write_photos(scratch / title, size, OUR_PHOTOS * threads)
-        empty_cache(scratch)
+        os.environ["TAGSVM_CACHE"] = name
         with ProcessPoolExecutor(1, multiprocessing.get_context("forkserver")) as fresh:
             peak = fresh.submit(peak_megabytes, scratch / title, ids[: 16 * threads], threads).result()
         print(f"Threads: {threads}. Our peak memory on the largest photos: {peak} MB")

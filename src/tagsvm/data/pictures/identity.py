@@ -1,7 +1,7 @@
 """Which picture a file holds, whatever its name, permissions and keywords.
 
 A picture's key is a digest of its decoded pixels. As decoding is slow, the key is remembered under two
-cheaper ones: that of the file's size and dates, and that of its bytes.
+cheaper ones: that of the file's inode, size and dates, and that of its bytes.
 """
 
 from collections.abc import Sequence
@@ -48,7 +48,8 @@ def picture_key(picture: Image.Image) -> bytes:
 
 
 def stamp_key(pictures: Pictures, name: str) -> bytes:
-    return cache_key(f"{pictures.root.absolute()}/{name}", pictures.stamp(name))
+    """Without the folder, which may be renamed."""
+    return cache_key(name.rpartition("/")[2], pictures.stamp(name))
 
 
 def content_key(pictures: Pictures, name: str) -> bytes:

@@ -3,6 +3,7 @@
 import logging
 import os
 import threading
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -42,8 +43,11 @@ def model_folder() -> Path:
     """The folder that holds the publisher's files, which are downloaded if need be."""
     chosen = os.environ.get(FOLDER_VARIABLE)
     folder = Path(chosen).expanduser() if chosen else _download()
-    for name, digest in SHA256.items():
-        _check(folder / name, digest)
+    for path in (folder / name for name in SHA256):
+        if not path.is_file():
+            raise InputError(f"{path}: no such file. {WAYS_OUT}")
+        status = path.stat()
+        _check(path, f"{status.st_ino} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
     return folder
 
 
@@ -62,21 +66,18 @@ def _download() -> Path:
     return Path(str(paths[0])).parent
 
 
-def _check(path: Path, digest: str) -> None:
+@cache
+def _check(path: Path, stamp: str) -> None:
     """Other weights would give other features under the same kind. An unchanged file is read once."""
-    if not path.is_file():
-        raise InputError(f"{path}: no such file. {WAYS_OUT}")
-    status = path.stat()
-    stamp = cache_key(f"{path.absolute()} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
-    checked = RowCache("checked files", digest)
-    if list(checked.read([stamp])):
+    checked = RowCache("checked files", SHA256[path.name])
+    if list(checked.read([cache_key(stamp)])):
         return
-    if file_digest(path) != digest:
+    if file_digest(path) != SHA256[path.name]:
         raise InputError(
-            f"{path.resolve()} is damaged, or is not the file of {REPOSITORY}. Download it again. "
-            "For other weights, name their folder as the feature: hf:FOLDER."
+            f"{path.resolve()} is damaged, or is not the file of {REPOSITORY}. Delete it, and download it "
+            "again. For other weights, name their folder as the feature: hf:FOLDER."
         )
-    checked.add(stamp, np.empty(0))
+    checked.add(cache_key(stamp), np.empty(0))
     checked.save()
 
 
