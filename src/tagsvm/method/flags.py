@@ -8,6 +8,7 @@ class Flag(StrEnum):
 
     ANY_TERM = "any_term"
     FEW_MATCHES = "few_matches"
+    FEW_TAGS = "few_tags"
     TEXT_ONLY = "text_only"
     NO_TERM_IN_CORPUS = "no_term_in_corpus"
     NAME_NOT_IN_CORPUS = "name_not_in_corpus"
@@ -30,7 +31,8 @@ UNTRAINABLE = frozenset({Flag.FEW_MATCHES, Flag.NO_TERM_IN_CORPUS, Flag.NO_CONTR
 MEANINGS = {
     Flag.ANY_TERM: "The name is too rare a tag, so images with any of the terms count as matches.",
     Flag.FEW_MATCHES: "Not trained: too few images have any of the terms as a tag.",
-    Flag.TEXT_ONLY: "The tags teach too little, so the detector rests on the name's text embedding.",
+    Flag.TEXT_ONLY: "The tags teach nothing, so the detector rests on the name's text embedding alone.",
+    Flag.FEW_TAGS: "Few images have a term as a tag, so the name's text embedding helps out if it can.",
     Flag.NO_TERM_IN_CORPUS: "Not trained: the corpus holds none of the terms.",
     Flag.NAME_NOT_IN_CORPUS: "The corpus lacks the name, which therefore matches only itself.",
     Flag.NO_CONTRAST: "Not trained: every image matches, or all have the same score.",

@@ -6,7 +6,7 @@ The paper compares Porter stems. The other recipes compare `Keywords`, which kee
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -42,6 +42,7 @@ def spelling_key(word: str) -> str:
     return run_together(word.casefold()) + (signs[1] if signs else "") or word
 
 
+@lru_cache(maxsize=2**16)
 def _listed_singular(word: str) -> str | None:
     """The singular of a common English noun, or None for any other word."""
     from lemminflect import getAllLemmas

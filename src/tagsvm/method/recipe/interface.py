@@ -70,6 +70,19 @@ class Pool:
         """A mask of the photos that have any of the terms as a tag."""
         return self.keywords.holding(terms)
 
+    @property
+    def has_text(self) -> bool:
+        """Whether any feature has a text side."""
+        return any(one.embed_text for one in self.features.values())
+
+    def rejected_for(self, terms: Sequence[str]) -> np.ndarray:
+        """A mask of the photos for which a reviewer has rejected the concept's name."""
+        if not self.rejected:
+            return np.zeros(len(self), bool)
+        words = self.rejected.vocabulary
+        (name,) = self.keywords.keys(terms[:1])
+        return self.rejected.holding(word for word in words if self.keywords.keys([word]) == [name])
+
     def values(self, feature: str, positions: np.ndarray | slice = slice(None)) -> np.ndarray:
         """One feature of the pool's photos, or of those at some positions: (photos, dimensions)."""
         return np.asarray(self.features[feature].values[self.rows[positions]], np.float32)

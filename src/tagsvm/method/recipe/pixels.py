@@ -4,7 +4,7 @@ import numpy as np
 
 from tagsvm.method.fusion import Part
 from tagsvm.method.recipe.bursts import burst_groups
-from tagsvm.method.recipe.interface import Pool
+from tagsvm.method.recipe.interface import Pool, PoolFeature
 from tagsvm.method.recipe.ridge import Fit, Ridge
 from tagsvm.method.selection import pool_order
 from tagsvm.method.svm.kernels import kernel_matrix, pool_kernel
@@ -13,6 +13,14 @@ from tagsvm.method.svm.training import Model
 LANDMARKS = 1600
 PROBE_LANDMARKS = 128
 EVIDENCE_FLOOR = 3.0  # nats added to each evidence, so that features with next to none count alike
+# A network's embedding is nearly linear in what a photo shows, so its kernel is wider. Its length tells it.
+EMBEDDING_DIMENSIONS = 256
+EMBEDDING_WIDTH = 3
+
+
+def _width(feature: PoolFeature) -> float:
+    is_embedding = feature.kernel == "rbf" and feature.values.shape[1] >= EMBEDDING_DIMENSIONS
+    return EMBEDDING_WIDTH if is_embedding else 1
 
 
 class PoolPixels:
@@ -21,7 +29,8 @@ class PoolPixels:
     def __init__(self, pool: Pool) -> None:
         self._pool = pool
         self._kernels = {
-            name: pool_kernel(one.kernel, one.values, pool.rows) for name, one in pool.features.items()
+            name: pool_kernel(one.kernel, one.values, pool.rows, _width(one))
+            for name, one in pool.features.items()
         }
         self._order = pool_order(pool.seed, len(pool))
         self.shares = dict.fromkeys(pool.features, 1 / len(pool.features))

@@ -3,10 +3,9 @@
 import numpy as np
 from scipy.special import ndtri
 
-from tagsvm.method.recipe.interface import Quality
-
 FEWEST_GROUPS = 3  # on either side
 NEAR_CHANCE = 0.65
+LIKELY_SHARE = 0.7  # of the way from the others' median score to that of the tagged photos
 CONFIDENCE = 0.99  # that an AUC above NEAR_CHANCE is no fluke
 
 
@@ -33,8 +32,6 @@ def held_out_auc(
 
 
 def likely_threshold(scores: np.ndarray, matches: np.ndarray, others: np.ndarray) -> float:
-    return (
-        float((np.median(scores[matches]) + np.median(scores[others])) / 2)
-        if matches.any() and others.any()
-        else float(scores.mean() + 2 * scores.std())
-    )
+    """The score at which likely hits end. Medians ignore wrong tags, and the hits among the others."""
+    low = np.median(scores[others])
+    return float(low + LIKELY_SHARE * (np.median(scores[matches]) - low))

@@ -1,65 +1,162 @@
-"""The refined recipe from end to end. docs/recipe.md gives what each step adds."""
+"""The refined recipe from end to end. docs/recipe.md gives the reason for each step."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from tagsvm.method.flags import UNTRAINABLE, Flag
+from tagsvm.method.matching import MIN_MATCHES
 from tagsvm.method.recipe.interface import Concepts, Pool, Quality, Trained
 from tagsvm.method.recipe.pixels import LANDMARKS, PoolPixels
 from tagsvm.method.recipe.quality import held_out_auc, likely_threshold
-from tagsvm.method.recipe.targets import concept_matches, standardised, tag_scores, without_keenness
-from tagsvm.method.recipe.words import name_vectors
+from tagsvm.method.recipe.targets import (
+    concept_matches,
+    filled_in,
+    soft_labels,
+    spread,
+    standardised,
+    tag_scores,
+    without_tag_count,
+)
+from tagsvm.method.recipe.words import TextScores, blend_weights
 from tagsvm.method.relevance import TagScorer
+
+FIRST_ROUND_LANDMARKS = 800
+# In the first round, a photo without any keyword is a negative of this small weight. With none, a library
+# in which only dogs and cats are tagged would teach that whatever is no cat is a dog.
+UNKNOWN_WEIGHT = 0.15
+SOFT_SHARE = 0.6  # of the second round's targets, if the text is fully trusted
+TEXT_SHARE = 0.3  # of the text in the final score, beyond what the targets ask for
 
 
 @dataclass(frozen=True)
 class Learnt:
+    """Detectors, and what they say of their own pool. The arrays' last axis is the pool."""
+
     trained: Trained
     held_out: np.ndarray
+    """Each concept's score of each photo, from a last round without that photo, its burst and its copies."""
     matches: np.ndarray
     known: np.ndarray
+    """Whether a photo has any keyword, or has been reviewed."""
     groups: np.ndarray
 
 
+class _Concept:
+    """One concept's way through the two rounds. All scores are the pool's, and standardised."""
+
+    def __init__(self, pool: Pool, terms: Sequence[str], known: np.ndarray, groups: np.ndarray) -> None:
+        self._pool = pool
+        self._terms = terms
+        self._known = known
+        self._groups = groups
+        self.matches, self.flags = concept_matches(pool.keywords, terms)
+        self.has_tags = UNTRAINABLE.isdisjoint(self.flags)
+        if pool.has_text and not self.has_tags:
+            self.has_tags = bool(self.matches.any() and not self.matches.all())
+            self.flags = (Flag.FEW_TAGS if self.has_tags else Flag.TEXT_ONLY,)
+        self._shots = len(np.unique(groups[self.matches]))
+        # Until the tags have had their say:
+        self._tag_weight = 0.0
+        self._text_weight = float(pool.has_text)
+        self._prior = 0.0
+        self._auc = np.nan
+        self._near_chance = False
+
+    @property
+    def _others(self) -> np.ndarray:
+        """The photos that stand for the negatives: if there are enough, those with other keywords."""
+        others = self._known & ~self.matches
+        return others if others.sum() >= MIN_MATCHES else ~self.matches
+
+    def first_targets(self, scorer: TagScorer) -> np.ndarray:
+        """From the tags alone."""
+        tags = self._pool.keywords.sets
+        scores = tag_scores(scorer, tags, self._pool.keywords, self._terms)
+        used = self._others | self.matches
+        targets = np.empty(len(tags))
+        targets[used] = without_tag_count(scores[used], np.diff(tags.matrix.indptr)[used])
+        targets[~used] = targets[self._others].mean()
+        targets[self._pool.rejected_for(self._terms) & ~self.matches] = targets.min()
+        return targets
+
+    def second_targets(self, targets: np.ndarray, held_out: np.ndarray, text: np.ndarray) -> np.ndarray:
+        """The first targets mixed with soft labels, less the part that the text already explains."""
+        self._tag_weight = 1.0
+        if self._pool.has_text:
+            lifts = held_out[self.matches].mean(), text[self.matches].mean()
+            self._tag_weight, self._text_weight = blend_weights(*lifts, self._shots)
+        blend = standardised(self._tag_weight * held_out + self._text_weight * text)
+        # Measured now, since soft labels carry a trace of each photo's tags to the others.
+        self._auc, self._near_chance = held_out_auc(blend, self.matches, self._others, self._groups)
+        soft = soft_labels(blend, self.matches) * ~self._pool.rejected_for(self._terms)
+        targets = standardised(filled_in(targets, self._known, self.matches, soft))
+        share = SOFT_SHARE * self._text_weight
+        targets = standardised(share * standardised(soft) + (1 - share) * targets)
+        self._prior = self._text_weight * max(np.mean(targets * text), 0)
+        return targets - self._prior * text
+
+    def factors(self, held_out: np.ndarray, text: np.ndarray) -> np.ndarray:
+        """Of the second round's scores and of the text's, whose sum then has a variance of 1."""
+        regression = np.array([1, self._prior]) / spread(held_out + self._prior * text)
+        text_alone = self._text_weight * (TEXT_SHARE + 1 - self._tag_weight)
+        factors = self._tag_weight * regression + [0, text_alone]
+        return factors / spread(factors @ [held_out, text])
+
+    def quality(self, held_out: np.ndarray, text_threshold: float) -> Quality:
+        return Quality(
+            auc=self._auc,
+            matches=int(self.matches.sum()),
+            groups=self._shots,
+            near_chance=self._near_chance,
+            threshold=likely_threshold(held_out, self.matches, self._others)
+            if self.has_tags
+            else text_threshold,
+            text_weight=self._text_weight,
+        )
+
+
 def learn(pool: Pool, concepts: Concepts) -> Learnt:
-    """A detector for each concept. They share their kernel values, and so their feature weights."""
+    """A detector for each concept. They share their kernel values, and so their features' weights."""
     tags = pool.keywords.sets
     known = np.diff(tags.matrix.indptr) > 0
-    found = [concept_matches(pool.keywords, one) for one in concepts.values()]
-    matches = np.array([one for one, _ in found])
-    flags = [one for _, one in found]
-    scorer = TagScorer(tags, tags)
-    targets = np.zeros((len(concepts), len(pool)), np.float32)
-    for index, terms in enumerate(concepts.values()):
-        if UNTRAINABLE.isdisjoint(flags[index]):
-            targets[index] = without_keenness(tags, tag_scores(scorer, tags, pool.keywords, terms))
-    weights = np.where(known, 1, 0.15)
+    if pool.rejected:
+        known |= np.diff(pool.rejected.matrix.indptr) > 0
     pixels = PoolPixels(pool)
-    pixels.weigh_features(targets, weights)
     groups = pixels.bursts()
-    ridge = pixels.ridge(targets, weights, LANDMARKS)
+    each = [_Concept(pool, terms, known, groups) for terms in concepts.values()]
+    has_tags = np.array([one.has_tags for one in each])
+    text = TextScores(pool, concepts, has_tags)
+
+    scorer = TagScorer(tags, tags)
+    targets = np.zeros((len(each), len(pool)), np.float32)
+    for index in np.flatnonzero(has_tags):
+        targets[index] = each[index].first_targets(scorer)
+    weights = np.where(known, 1, UNKNOWN_WEIGHT)
+    pixels.weigh_features(targets, weights)
+    ridge = pixels.ridge(targets, weights, FIRST_ROUND_LANDMARKS)
+    held_out = ridge.held_out(ridge.fit_adapted(), groups)
+
+    for index in np.flatnonzero(has_tags):
+        targets[index] = each[index].second_targets(
+            targets[index], standardised(held_out[index]), text[index]
+        )
+    del held_out  # to make room for the next
+    ridge = pixels.ridge(targets, np.ones(len(pool)), LANDMARKS)
     fit = ridge.fit_adapted()
     held_out = ridge.held_out(fit, groups)
-    scale = held_out.std(axis=1) + 1e-9
-    held_out /= scale[:, None]
-    parts = pixels.parts(replace(fit, coef=fit.coef / scale, bias=fit.bias / scale))
-    for name, vectors in name_vectors(pool, concepts).items():
-        text = vectors @ pool.values(name).T
-        for index, model in enumerate(parts[name].models):
-            model.weights = vectors[index] / text[index].std() * len(parts)
-            model.bias -= float(text[index].mean() / text[index].std() * len(parts))
-            model.constant = False
-            held_out[index] += standardised(text[index])
-        flags = [one if UNTRAINABLE.isdisjoint(one) else (Flag.TEXT_ONLY,) for one in flags]
-    quality = []
-    for scores, own in zip(held_out, matches, strict=True):
-        others = known & ~own if (known & ~own).sum() >= 10 else ~own
-        auc, near_chance = held_out_auc(scores, own, others, groups)
-        count = len(np.unique(groups[own]))
-        quality.append(
-            Quality(auc, int(own.sum()), count, near_chance, likely_threshold(scores, own, others), 0.5)
-        )
-    return Learnt(
-        Trained(parts, flags, {"feature_weights": pixels.shares}, quality), held_out, matches, known, groups
+
+    of_fit, of_text = np.transpose(
+        [one.factors(held_out[index], text[index]) for index, one in enumerate(each)]
     )
+    for index, scores in enumerate(held_out):
+        scores[:] = of_fit[index] * scores + of_text[index] * text[index]
+    parts = pixels.parts(replace(fit, coef=fit.coef * of_fit, bias=fit.bias * of_fit))
+    trained = Trained(
+        text.added_to(parts, of_text),
+        [one.flags for one in each],
+        {"feature_weights": pixels.shares},
+        [one.quality(held_out[index], text.threshold(index)) for index, one in enumerate(each)],
+    )
+    return Learnt(trained, held_out, np.array([one.matches for one in each]), known, groups)

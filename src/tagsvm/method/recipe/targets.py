@@ -3,28 +3,34 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.special import expit
 
 from tagsvm.method.flags import Flag
 from tagsvm.method.matching import Keywords, named
 from tagsvm.method.relevance import ConceptWords, TagScorer
 from tagsvm.method.wordsets import WordSets
 
-PRIOR_PHOTOS = 2  # average photos that join each tag's own, so that a rare tag counts for less
-LOOKALIKE_SHARE = 0.4
-MAX_KEENNESS = (
-    0.25  # a stronger tie to the number of tags is the concept's own: its photos are the tagged ones
-)
+# A stronger tie to the number of tags is the concept's own: its photos are the tagged ones.
+MAX_COUNT_CORRELATION = 0.25
+MIDDLE_QUANTILE = 0.45  # of the tagged photos' scores, where a soft label is one half
+STEEPNESS = 3.0  # of soft labels, per standard deviation of the scores
+FILL = 0.5
 _FLAT = 1e-9  # a spread below this is rounding
+
+
+def spread(values: np.ndarray) -> float:
+    """The standard deviation, to divide by: infinite if the values are all equal."""
+    deviation = float(values.std(dtype=np.float64))
+    return deviation if deviation > _FLAT else np.inf
 
 
 def standardised(values: np.ndarray) -> np.ndarray:
     """The values with mean 0 and variance 1, or zeros if they are all equal."""
-    spread = values.std(dtype=np.float64)
-    return (values - values.mean(dtype=np.float64)) / (spread if spread > _FLAT else np.inf)
+    return (values - values.mean(dtype=np.float64)) / spread(values)
 
 
 def concept_matches(keywords: Keywords, terms: Sequence[str]) -> tuple[np.ndarray, tuple[Flag, ...]]:
-    """The photos that match, and the fallbacks. With one of `UNTRAINABLE`, the tags teach nothing."""
+    """The photos that match, and the fallbacks. With one of `UNTRAINABLE`, the tags alone are not enough."""
     matches, flags = keywords.matches(terms)
     return matches, (*flags, Flag.NO_CONTRAST) if len(matches) and matches.all() else flags
 
@@ -32,43 +38,35 @@ def concept_matches(keywords: Keywords, terms: Sequence[str]) -> tuple[np.ndarra
 def tag_scores(scorer: TagScorer, tags: WordSets, keywords: Keywords, terms: Sequence[str]) -> np.ndarray:
     """A match with the name, which is precise but rare, plus equation 17 with CR, which reaches further.
 
-    `scorer` scores `tags` with the pool as its corpus. In the pool, both parts get the same variance.
+    `scorer` scores the keys `tags` with the pool's `keywords` as its corpus. In the pool, both parts get the
+    same variance.
     """
     pool = keywords.sets
-    known = sorted(set(keywords.keys(terms)) & pool.position.keys())
+    known = sorted(key for key in set(keywords.keys(terms)) if key in pool.position)
     words = ConceptWords(known, known)
     pool_matches, flags = keywords.matches(terms)
-    matches = tags.holding(known) if Flag.ANY_TERM in flags else named(tags, terms, keywords.keys)
+    matches = tags.holding(known) if flags else named(tags, terms, keywords.keys)
     relevance = scorer.scores(words, "cr")
     in_pool = relevance if tags is pool else TagScorer(pool, pool).scores(words, "cr")
     return np.average([matches, relevance], axis=0, weights=[max(in_pool.std(), _FLAT), pool_matches.std()])
 
 
-def without_keenness(pool: WordSets, scores: np.ndarray) -> np.ndarray:
-    """The standardised scores, less what follows from the mere number of tags.
+def without_tag_count(scores: np.ndarray, tag_counts: np.ndarray) -> np.ndarray:
+    """The standardised scores, less what follows from a photo's mere number of tags.
 
-    Keen taggers match every concept more often, and a detector would learn their style.
+    People who give many tags match every concept more often, and a detector would learn their style.
     """
-    scores, keenness = standardised(scores), standardised(np.log1p(np.diff(pool.matrix.indptr)))
-    return standardised(scores - keenness * np.clip(np.mean(keenness * scores), 0, MAX_KEENNESS))
+    scores = standardised(scores)
+    counts = standardised(np.log1p(tag_counts))
+    return standardised(scores - counts * np.clip(np.mean(counts * scores), 0, MAX_COUNT_CORRELATION))
 
 
-def lookalike_scores(pool: WordSets, looks: np.ndarray) -> np.ndarray:
-    """For each photo, how much the other photos of its best tag look like the concept; 0 at least.
-
-    `looks` (pool,) are a first detector's scores. This finds tags that go with the concept's looks though
-    never with its terms. A photo's own pixels do not count, or the detector would only repeat itself.
-    """
-    looks, tags, starts = standardised(looks), pool.matrix.indices, pool.matrix.indptr
-    photos = np.repeat(np.arange(len(pool)), np.diff(starts))
-    totals = np.bincount(tags, looks[photos], len(pool.vocabulary))
-    best = np.zeros(len(pool))
-    np.maximum.at(best, photos, (totals[tags] - looks[photos]) / (pool.counts[tags] - 1 + PRIOR_PHOTOS))
-    return best
+def soft_labels(scores: np.ndarray, matches: np.ndarray) -> np.ndarray:
+    """From 0 to 1: how far each photo's standardised score reaches those of the tagged photos."""
+    return expit(STEEPNESS * (scores - np.quantile(scores[matches], MIDDLE_QUANTILE)))
 
 
-def with_lookalikes(pool: WordSets, targets: np.ndarray, looks: np.ndarray) -> np.ndarray:
-    """The second round's targets. The cube leaves only the tags that are very like the concept."""
-    return without_keenness(
-        pool, targets + LOOKALIKE_SHARE * standardised(lookalike_scores(pool, looks) ** 3)
-    )
+def filled_in(targets: np.ndarray, known: np.ndarray, matches: np.ndarray, soft: np.ndarray) -> np.ndarray:
+    """The targets, with those of the unknown photos raised towards the tagged ones' by their soft labels."""
+    raised = targets + (targets[matches].mean() - targets) * FILL * soft
+    return np.where(known, targets, raised)
