@@ -60,7 +60,7 @@ def _lines(items: list) -> bytes:
 
 def _real_pictures(test_data: Path) -> dict[int, bytes]:
     """By official number. The larger pictures replace the thumbnails."""
-    jpegs = {}
+    jpegs: dict[int, bytes] = {}
     for collection in ("mirflickr-10k", "mirflickr-3k"):
         with zipfile.ZipFile(test_data / collection / "images.zip") as archive:
             jpegs |= {_number(name): archive.read(name) for name in archive.namelist()}
@@ -68,7 +68,7 @@ def _real_pictures(test_data: Path) -> dict[int, bytes]:
 
 
 def _real_tags(test_data: Path) -> dict[int, list[str]]:
-    tags = {}
+    tags: dict[int, list[str]] = {}
     for collection in ("mirflickr-tags", "mirflickr-10k"):
         with (test_data / collection / "images.csv").open(encoding="utf-8", newline="") as file:
             tags |= {_number(row["id"]): row["tags"].split() for row in csv.DictReader(file)}

@@ -16,7 +16,7 @@ from tagsvm.data.official.fetch import fetch
 from tagsvm.data.official.missing import missing
 from tagsvm.data.official.readers import read_images
 from tagsvm.errors import InputError
-from tests.loopback import dead_host
+from tests.loopback import Served, dead_host
 from tests.official import miniature
 from tests.official.miniature import ANNOTATIONS, EDGES, RAR, features_of, pack
 
@@ -168,6 +168,14 @@ def test_a_dead_host_costs_its_retries_once(run, server, monkeypatch):
 def test_a_truncated_rar_is_not_kept(run, server):
     server.files[RAR].body = server.files[RAR].body[:-50]
     assert f"Tried {server.url(RAR)}: it is cut short" in failure(run, "nuswide", "features")
+
+
+def test_a_copy_with_only_some_images_gives_way_to_the_next_source(run, data_dir, server):
+    members = {name: data for name, data in ARCHIVES["mirflickr"]["tags.zip"].items() if "5" not in name}
+    server.files["some"] = Served(miniature.zipped(members))
+    sources = server.sources() | {"tags.zip": [server.url("some"), server.url("tags.zip")]}
+    run("mirflickr", "tags", sources=sources)
+    assert asked(server)[:2] == ["some", "tags.zip"] and len(read_images(data_dir, "mirflickr").ids) == 10
 
 
 def test_a_missing_rar_reader_blocks_nothing_but_the_rar(run, data_dir, server, monkeypatch):

@@ -18,6 +18,10 @@ class OfficialDataset:
     has_pictures: bool  # whether other features can be computed, from the part "pictures"
     terms: Path
 
+    @property
+    def images(self) -> int:
+        return self.pool + self.test
+
 
 _NUSWIDE = OfficialDataset(
     name="nuswide",

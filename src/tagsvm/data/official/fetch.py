@@ -2,7 +2,7 @@
 
 import shutil
 import stat
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from types import MappingProxyType
@@ -14,7 +14,14 @@ from tagsvm.data.fingerprints import file_digest
 from tagsvm.data.official import addresses
 from tagsvm.data.official.addresses import CAPTURES, ZIPS
 from tagsvm.data.official.captures import capture_addresses
-from tagsvm.data.official.catalogue import CONTENTS, LEXICONS, Content, contents_of
+from tagsvm.data.official.catalogue import (
+    CONTENTS,
+    LEXICONS,
+    MIRFLICKR_FEATURES,
+    MIRFLICKR_TAGS,
+    Content,
+    contents_of,
+)
 from tagsvm.data.official.datasets import OFFICIAL
 from tagsvm.data.official.download import Downloader, partial_files
 from tagsvm.data.official.faults import BadArchive
@@ -26,9 +33,10 @@ from tagsvm.data.official.inputs import (
     locate,
     source_path,
 )
-from tagsvm.data.official.members import check_holds, check_intact
+from tagsvm.data.official.members import check_holds, generated_counts, read_members
 from tagsvm.data.official.mirror import take_from_mirror
 from tagsvm.data.official.missing import fault_of
+from tagsvm.data.official.numbered import numbered_files
 from tagsvm.data.retries import Refused, RequestFailed
 from tagsvm.errors import InputError
 
@@ -148,15 +156,32 @@ class _Fetcher:
 def _verify(path: Path, archive: str, contents: list[Content], pin: str) -> None:
     """Refuse a download that is not fit to keep."""
     # With no pin, the members' own CRCs are the only sign of damage.
-    check = check_holds if pin else check_intact
+    check = check_holds if pin else _check_intact
     try:
         for content in contents:
             check(Located(content, [path], archive, "downloaded"))
     except BadArchive as error:
         raise Refused(error.reason) from error
+    except InputError as error:
+        raise Refused("it does not hold every image once") from error
     algorithm, _, expected = pin.partition(":")
     if pin and (checksum := file_digest(path, algorithm)) != expected:
         raise Refused(f"its checksum is {algorithm}:{checksum}, but {pin} is pinned")
+
+
+def _check_intact(found: Located) -> None:
+    """Unpack all that will be read."""
+    check_holds(found)
+    pieces: Iterator[object]
+    if found.content in (MIRFLICKR_TAGS, MIRFLICKR_FEATURES):
+        generated = generated_counts([found])
+        pieces = numbered_files(
+            found.place, generated["images"] if generated else OFFICIAL["mirflickr"].images
+        )
+    else:
+        pieces = (chunk for member in read_members(found) for chunk in member.chunks)
+    for _ in pieces:
+        pass
 
 
 def _check_is_first(target: Path, sha256: str, record: Path) -> None:
@@ -182,7 +207,7 @@ def _check_disk_space(target: Path, content: Content) -> None:
     if content.part == "features":
         dataset = OFFICIAL[content.dataset]
         # Four bytes a value, and about as much again for the models and scores.
-        prepared = 2 * 4 * (dataset.pool + dataset.test) * sum(dataset.features.values())
+        prepared = 2 * 4 * dataset.images * sum(dataset.features.values())
     arrived = max((path.stat().st_size for path in partial_files(target)), default=0)
     needed = prepared + max(addresses.published()[target.name].size - arrived, 0)
     free = shutil.disk_usage(target.parent).free

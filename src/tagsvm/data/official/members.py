@@ -80,14 +80,6 @@ def check_holds(found: Located) -> None:
         raise BadArchive(found.place, f"it holds no {example}")
 
 
-def check_intact(found: Located) -> None:
-    """Refuse an archive if any file that will be read fails its CRC."""
-    check_holds(found)
-    for member in _matching(found, found.content.pattern.fullmatch):
-        for _ in member.chunks:
-            pass
-
-
 def generated_counts(inputs: Iterable[Located]) -> dict[str, Any] | None:
     """The counts that a generated input declares in place of the official ones; None if there is none."""
     for found in inputs:

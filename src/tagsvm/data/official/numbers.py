@@ -63,7 +63,7 @@ def _parse_plain(
             is_negative = text[at] == _MINUS
             at += np.uint64(is_negative)
             start = at
-            digits = 0
+            digits = np.int64(0)
             while _ZERO <= text[at] <= _NINE:
                 digits = 10 * digits + np.int64(text[at]) - _ZERO
                 at += one
