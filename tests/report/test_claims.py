@@ -127,7 +127,7 @@ def test_no_verdict_on_n_where_it_adds_no_positive():
     tables = {kind: one.assign(positives=50) for kind, one in EFFECTS["size"](-0.05).items()}
     found = judge("size", **tables)
     assert both(found) == ("not tested", "not tested")
-    assert "to 0 of 36 sets" in found.published.sentence
+    assert "to 0 of the 36 training sets" in found.published.sentence
 
 
 def test_only_the_sets_that_grow_decide_on_n():

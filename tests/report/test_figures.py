@@ -1,6 +1,7 @@
 import base64
 import io
 import json
+import zipfile
 from dataclasses import replace
 
 import numpy as np
@@ -34,6 +35,20 @@ def test_a_missing_or_broken_photo_gives_way_to_its_tags(tmp_path):
     found = [(card["id"], card["relevant"], bool(card["photo"]), card["link"]) for card in line["cards"]]
     assert found == [("11", True, True, None), ("22", True, False, None), ("55", False, False, None)]
     assert Image.open(io.BytesIO(base64.b64decode(line["cards"][0]["photo"]))).size == (200, 100)
+
+
+@pytest.mark.parametrize("dataset", ["mirflickr", "mirflickr25k"])
+def test_photos_come_from_the_official_zip(tmp_path, dataset):
+    thumbnails = photos.from_official(tmp_path, dataset)
+    assert thumbnails(["im1"]) == {}
+    (folder := tmp_path / "raw" / dataset).mkdir(parents=True)
+    with zipfile.ZipFile(folder / "mirflickr25k.zip", "w") as archive:
+        for number in (1, 2):
+            with archive.open(f"mirflickr/im{number}.jpg", "w") as member:
+                Image.new("RGB", (400, 200 * number)).save(member, "JPEG")
+    found = thumbnails(["im2", "im1"])
+    assert [Image.open(io.BytesIO(found[image])).size for image in ("im1", "im2")] == [(200, 100), (200, 200)]
+    assert thumbnails(["im30000"]) == {}
 
 
 @pytest.mark.parametrize("origin", ["official", "generated"])

@@ -47,7 +47,7 @@ def growing_sets(ap: pd.DataFrame, small: int, large: int) -> tuple[pd.Index, st
     growing = positives.index[positives[large] >= (1 + MORE_POSITIVES) * positives[small]]
     if len(growing) == len(positives) > 0:
         return growing, ""
-    fact = f"the larger N adds {MORE_POSITIVES:.0%} more positives to {len(growing)} of {len(positives)} sets"
+    fact = f"the larger N clearly adds positives to {len(growing)} of the {len(positives)} training sets"
     if len(growing.unique("concept")) < FEWEST_CONCEPTS:
         raise NotTested(f"The premise fails: {fact}, too few for a test.")
-    return growing, f"Only those training sets count that grow: {fact}."
+    return growing, f"Sets that hardly grow are left out: {fact}."

@@ -1,15 +1,14 @@
 """What is known of the images that Figures 7 and 8 show."""
 
 import base64
-import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from tagsvm.data.imageset import StoredImages
-from tagsvm.data.official.mirflickr import picture_bytes
-from tagsvm.data.pictures.decode import UnreadablePicture, decode, to_jpeg
+from tagsvm.data.official.readers import locate_pictures
+from tagsvm.data.pictures.decode import UnreadablePicture
 from tagsvm.data.pictures.source import open_pictures
 from tagsvm.errors import InputError
 from tagsvm.method.text import stem_words
@@ -30,29 +29,27 @@ class Ranking(NamedTuple):
     scores: Iterable[float]
 
 
+def _thumbnails(place: Path, names: Mapping[str, str | None]) -> dict[str, bytes]:
+    """By id. A photo that is missing or unreadable is left out, and its tags stand in."""
+    found = {}
+    with suppress(InputError), open_pictures(place) as pictures:
+        for image, name in names.items():
+            with suppress(InputError, UnreadablePicture):
+                found |= {image: pictures.thumbnail(name, SIDE)} if name else {}
+    return found
+
+
 def from_collection(folder: Path) -> Pictures:
-    """A photo that is missing or unreadable is left out, and its tags stand in."""
+    return lambda ids: _thumbnails(folder, {image: image for image in ids})
 
+
+def from_official(data_dir: Path, dataset: str) -> Pictures:
     def thumbnails(ids: list[str]) -> dict[str, bytes]:
-        found = {}
-        with suppress(InputError), open_pictures(folder) as pictures:
-            for image in ids:
-                with suppress(InputError, UnreadablePicture):
-                    found[image] = pictures.thumbnail(image, SIDE)
-        return found
-
-    return thumbnails
-
-
-def from_mirflickr(data_dir: Path) -> Pictures:
-    """The photos in the official zip of MIRFLICKR-25K."""
-
-    def thumbnails(ids: list[str]) -> dict[str, bytes]:
-        found = {}
-        for image, content in picture_bytes(data_dir, ids).items():
-            with suppress(OSError):
-                found[image] = to_jpeg(decode(io.BytesIO(content), SIDE), SIDE)
-        return found
+        try:
+            place, names = locate_pictures(data_dir, dataset, ids)
+        except InputError:  # MIR FLICKR's zip holds the test images only
+            return {}
+        return _thumbnails(place, dict(zip(ids, names, strict=True)))
 
     return thumbnails
 

@@ -14,11 +14,12 @@ from tagsvm.study.steps.records import read_frame
 from tagsvm.study.steps.tables import Named, as_labels
 
 
-def _pictures(source: Source | None) -> Pictures | None:
+def _pictures(source: Source | None, dataset: str) -> Pictures | None:
     if source is None:
         return None
-    return (photos.from_mirflickr if source.kind == "official" else photos.from_collection)(
-        Path(source.place)
+    place = Path(source.place)
+    return (
+        photos.from_official(place, dataset) if source.kind == "official" else photos.from_collection(place)
     )
 
 
@@ -56,7 +57,7 @@ def run(
         examples[dataset] = Examples(
             diagnostics=Entries(diagnosed),
             images=path,
-            pictures=_pictures(shown_pictures.get(dataset)),
+            pictures=_pictures(shown_pictures.get(dataset), dataset),
             training_sets={wildcards["selection"]: Entries(file) for wildcards, file in sets},
             rankings=_rankings(job, sets[0][0]) if sets else {},
         )
