@@ -53,6 +53,8 @@ def test_scores_add_into_out(batch):
     out = np.ones_like(scores)
     assert score(*batch, out=out) is out
     assert np.array_equal(out, scores + 1)
+    with pytest.raises(ValueError, match="shape"):
+        score(*batch, out=out[:, 1:])
 
 
 def test_nothing_to_score(batch):

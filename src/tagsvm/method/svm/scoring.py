@@ -94,13 +94,10 @@ def _sparse_terms(models: Sequence[Model], teams: int) -> tuple[np.ndarray, _Ter
     supports = np.concatenate([model.support for model in models]).astype(np.intp)
     is_used = np.bincount(supports) > 0
     block, within = np.divmod(np.cumsum(is_used)[supports] - 1, BLOCK)
-    team, member = np.divmod(
-        np.repeat(np.arange(len(models)), [len(model.support) for model in models]), TEAM
-    )
-    keys, term = np.unique((block * teams + team) * BLOCK + within, return_inverse=True)
-    coef = np.bincount(
-        term * TEAM + member, np.concatenate([model.coef for model in models]), len(keys) * TEAM
-    )
+    owner = np.repeat(np.arange(len(models)), [len(model.support) for model in models])
+    keys, term = np.unique((block * teams + owner // TEAM) * BLOCK + within, return_inverse=True)
+    given = np.concatenate([model.coef for model in models])
+    coef = np.bincount(term * TEAM + owner % TEAM, given, len(keys) * TEAM)
     used = np.flatnonzero(is_used)
     cells = np.arange(-(-len(used) // BLOCK))[:, None] * teams + np.arange(teams + 1)
     offsets = (keys % BLOCK * LANES).astype(np.int32)
@@ -114,9 +111,8 @@ def _dense_terms(models: Sequence[Model], teams: int, width: int) -> _Terms:
         if model.weights is not None:
             row[:] = model.weights
     coef = np.ascontiguousarray(weights.reshape(teams, TEAM, width).transpose(0, 2, 1)).reshape(-1, TEAM)
-    return _Terms(
-        np.arange(teams + 1)[None] * width, np.tile(np.arange(width, dtype=np.int32) * LANES, teams), coef
-    )
+    offsets = np.tile(np.arange(width, dtype=np.int32) * LANES, teams)
+    return _Terms(np.arange(teams + 1)[None] * width, offsets, coef)
 
 
 @compiled
@@ -150,6 +146,8 @@ def score(
     Each model's `support` indexes the raw features `pool`, which linear models do not read.
     """
     scores = np.zeros((len(models), len(x)), np.float32) if out is None else out
+    if scores.shape != (len(models), len(x)):
+        raise ValueError(f"`out` has the shape {scores.shape}, not {len(models), len(x)}.")
     if not len(models):
         return scores
     teams = -(-len(models) // TEAM)

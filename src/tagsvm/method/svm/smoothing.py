@@ -1,7 +1,7 @@
 """The linear SVM by Newton's method on a rounded hinge that narrows: an augmented Lagrangian method.
 
-See `hinge` for the names. A sample's α is its cost times its `share`, anchor - margin / width, clipped to [0,
-1]. Only the samples whose share is not clipped, the `zone`, enter the normal equations, so a step is cheap.
+See `hinge` for the names. A sample's `share` is anchor - margin / width, and its α is its cost times that
+share, clipped to [0, 1]. Only the `zone` of samples whose share is not clipped enters the normal equations.
 While the zone is large, the width shrinks. Once it is small, the anchors follow the shares too, which leads
 to the exact optimum. The rules for the pace are empirical, but only the duality gap decides when to stop.
 """
@@ -191,12 +191,15 @@ def solve_smoothed(problem: Hinge, z_single: np.ndarray) -> np.ndarray | None:
             continue
         changed = np.count_nonzero(zone != at.zone)
         at.move(length * dv, share, zone)
-        if not at.is_single and not changed and (v := at.optimum()) is not None:
+        large = size > LARGE_ZONE * unknowns
+        if not at.is_single and (large or not changed) and (v := at.optimum()) is not None:
             return v
 
-        large = size > LARGE_ZONE * unknowns
         rescaled = not changed or (changed <= (0.5 if large else 0.1) * size and length > 0.3)
-        if rescaled and large:
+        if large and at.width < TOLERANCE:  # only Newton steps remain before w = 0 is proved
+            rescaled = False
+            stalls += not changed
+        elif rescaled and large:
             # A zone that does not shrink with the width means that w is near 0, so hurry.
             factor = 2 if size < 0.8 * last_large_size else min(max(factor, 2) ** 2, 100)
             last_large_size = size
