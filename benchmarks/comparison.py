@@ -1,7 +1,7 @@
 """The paper's training and scoring on the rehearsal beside the peers', in CPU seconds of one thread.
 
 We fit every model, and score them on a sample of the test images. The peers fit and score a seeded sample of
-the training sets for each feature, selection and N. All times are scaled up to the whole study, without its
+the training sets for each feature and N. All times are scaled up to the whole study, without its
 controls. Both sides' scoring includes the APs of the fused detectors.
 """
 
@@ -18,17 +18,16 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks import rehearsal
 from benchmarks.paper_sets import PaperData, PaperSet, load
-from benchmarks.peers import HOPELESS, time_peers, timed
+from benchmarks.peers import SLOWER, time_peers, timed
 from tagsvm.method.evaluation import average_precision
 from tagsvm.method.seeds import generator
-from tagsvm.method.selection import SELECTIONS
 from tagsvm.method.svm.kernels import Kernel
 from tagsvm.method.svm.scoring import score
 from tagsvm.method.svm.training import Model, train
 
-PEER_SETS = {"nuswide": 2, "mirflickr": 1}  # for each feature, selection and N
+PEER_SETS = {"nuswide": 4, "mirflickr": 2}  # for each feature and N
 PEER_IMAGES = 1024
-OUR_IMAGES = 16_384
+OUR_IMAGES = 12_288
 
 Timing = tuple[str, str, float]  # the part, whose it is, and its seconds
 
@@ -52,21 +51,17 @@ def _one_feature(dataset: str, data: PaperData, n: int, name: str, kernel: Kerne
     once, sampled = (timed(score, models, kernel, values, values[test[:size]])[0] for size in (0, OUR_IMAGES))
     yield "Scores and AP", "tagsvm", once + (sampled - once) * len(test) / OUR_IMAGES
 
+    sample = generator(0, dataset, name, str(n)).choice(len(sets), PEER_SETS[dataset], replace=False)
+    seconds = Counter[str]()
+    for chosen in (sets[index] for index in sample):
+        problem = values[chosen.rows], chosen.positive, chosen.costs, kernel
+        peers = time_peers(*problem, values[test[:PEER_IMAGES]], SLOWER[kernel.kind]).values()
+        seconds.update({part: min(peer[part] for peer in peers) for part in ("fit", "score")})
     # The peers' fits are taken to grow as ours do, and their scoring with the support vectors.
     sizes = [1 if kernel.kind == "linear" else _distinct_supports(fit) for fit in fits]
-    for selection in SELECTIONS:
-        every = [index for index, chosen in enumerate(sets) if chosen.selection == selection]
-        sample = generator(0, dataset, name, selection, str(n)).choice(every, PEER_SETS[dataset], False)
-        seconds = Counter[str]()
-        for chosen in (sets[index] for index in sample):
-            problem = values[chosen.rows], chosen.positive, chosen.costs, kernel
-            peers = time_peers(*problem, values[test[:PEER_IMAGES]], HOPELESS[kernel.kind]).values()
-            seconds.update({part: min(peer[part] for peer in peers) for part in ("fit", "score")})
-        fit_scale, score_scale = (
-            sum(np.take(of, every)) / sum(np.take(of, sample)) for of in (fit_seconds, sizes)
-        )
-        yield "Fits", "peers", seconds["fit"] * fit_scale
-        yield "Scores and AP", "peers", seconds["score"] * score_scale * len(test) / PEER_IMAGES
+    fit_scale, score_scale = (sum(each) / np.take(each, sample).sum() for each in (fit_seconds, sizes))
+    yield "Fits", "peers", seconds["fit"] * fit_scale
+    yield "Scores and AP", "peers", seconds["score"] * score_scale * len(test) / PEER_IMAGES
 
 
 def _ap_seconds(sets: list[PaperSet], measure: Callable[[np.ndarray, np.ndarray], float]) -> float:

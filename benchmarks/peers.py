@@ -23,8 +23,8 @@ from threadpoolctl import threadpool_limits
 from tagsvm.method.svm.kernels import Kernel
 
 STOCK, INTELEX = "scikit-learn", "scikit-learn-intelex"
-# Routes that take many times longer than another at the study's size: a `skip` for each kernel.
-HOPELESS = {"linear": [(INTELEX,)], "rbf": [(STOCK, "score native")], "chi2": []}
+# Routes that take longer than another at the study's size: a `skip` for each kernel.
+SLOWER = {"linear": [(INTELEX,), (STOCK, "fit native")], "rbf": [(STOCK, "fit native")], "chi2": []}
 BLOCK_ROWS = 256
 CACHE_MEGABYTES = 1000
 
