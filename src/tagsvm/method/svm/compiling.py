@@ -46,7 +46,8 @@ def _cache_folders() -> Iterator[Path]:
     yield _PACKAGE / "__pycache__"
     import platformdirs
 
-    yield Path(os.environ.get("TAGSVM_CACHE") or platformdirs.user_cache_dir("tagsvm")).expanduser()
+    with suppress(RuntimeError):  # a container's user may have no home
+        yield Path(os.environ.get("TAGSVM_CACHE") or platformdirs.user_cache_dir("tagsvm")).expanduser()
     with suppress(OSError):
         private = Path(tempfile.gettempdir(), f"tagsvm-{os.getuid()}")
         private.mkdir(0o700, exist_ok=True)
@@ -89,7 +90,7 @@ class _Cache(caching.NullCache):
 
 def as_floats(x: np.ndarray) -> np.ndarray:
     """Numbers in one of the two forms that loops are compiled for, copied only if need be."""
-    return np.require(x, np.float32 if x.dtype == np.float32 else np.float64, "CWE")
+    return np.require(x, np.float32 if x.dtype == np.float32 else np.float64, ["C", "W", "E"])
 
 
 def _cached(**options: Any) -> Callable[..., Any]:

@@ -56,6 +56,10 @@ def _step_length(
     return length
 
 
+def _count(mask: np.ndarray) -> int:
+    return int(np.count_nonzero(mask))
+
+
 class _Descent:
     """The solver's place, and the moves that it can make."""
 
@@ -114,8 +118,8 @@ class _Descent:
         self.width /= factor
 
     def _factorise(self) -> bool:
-        size = np.count_nonzero(self.zone)
-        self.updates += np.count_nonzero(self.zone != self.in_equations)
+        size = _count(self.zone)
+        self.updates += _count(self.zone != self.in_equations)
         if self.updates > 1.5 * size:  # starting afresh is quicker, and sheds the rounding of removed samples
             self.equations.clear()
             self.in_equations = np.zeros_like(self.zone)
@@ -184,12 +188,12 @@ def solve_smoothed(problem: Hinge, z_single: np.ndarray) -> np.ndarray | None:
         length = 1.0 if rescaled else at.best_length(dv, change)
         share = at.share + length * change
         zone = at.zone_of(share)
-        size, old_size = np.count_nonzero(zone), np.count_nonzero(at.zone)
+        size, old_size = _count(zone), _count(at.zone)
         if rescaled and old_size <= 1.1 * unknowns and size < 0.85 * old_size - 1:
             at.widen(factor, move_anchors=False)  # a zone that has collapsed fills up very slowly
             rescaled = False
             continue
-        changed = np.count_nonzero(zone != at.zone)
+        changed = _count(zone != at.zone)
         at.move(length * dv, share, zone)
         large = size > LARGE_ZONE * unknowns
         if not at.is_single and (large or not changed) and (v := at.optimum()) is not None:
