@@ -10,9 +10,13 @@ _MODULES = {
     "Detector": "tool.detector",
     "FuzzySVC": "method.svm.estimator",
     "InputError": "errors",
+    "audit": "tool.keywording",
+    "export": "tool.exporting",
     "harvest": "tool.harvesting",
+    "keywords": "tool.keywording",
     "rank": "tool.ranking",
     "search": "tool.searching",
+    "tag": "tool.tagging",
     "train": "tool.training",
 }
 __all__ = list(_MODULES)

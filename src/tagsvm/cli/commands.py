@@ -5,10 +5,13 @@ import logging
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import tagsvm
 from tagsvm.data.spreadsheet import write_csv
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 logger = logging.getLogger(__name__)
 
@@ -17,6 +20,25 @@ def _print_table(header: list[str], *columns: Iterable[object]) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # as images.csv is, whatever the locale
     write_csv(sys.stdout, header, zip(*columns, strict=True))
+
+
+def _print_frame(table: "pd.DataFrame") -> None:
+    cells = table.astype(object).where(table.notna(), None)
+    _print_table(list(table.columns), *(cells[column] for column in table.columns))
+
+
+def keywords(**arguments: Any) -> None:
+    _print_frame(tagsvm.keywords(**arguments).astype({"learnable": int}))
+
+
+def tag(undo: bool = False, **arguments: Any) -> None:
+    table = tagsvm.tag(undo=undo, **arguments)
+    if not undo:
+        _print_frame(table)
+
+
+def audit(**arguments: Any) -> None:
+    _print_frame(tagsvm.audit(**arguments))
 
 
 def rank(**arguments: Any) -> None:
@@ -66,6 +88,9 @@ def harvest(**arguments: Any) -> None:
 
 
 COMMANDS: dict[str, Callable[..., None]] = {
+    "keywords": keywords,
+    "tag": tag,
+    "audit": audit,
     "rank": rank,
     "train": train,
     "export": export,

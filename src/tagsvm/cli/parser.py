@@ -34,6 +34,20 @@ class _OneConcept(argparse.Action):
         setattr(namespace, self.dest, values)
 
 
+class _Joined(argparse.Action):
+    """Given twice, it means both lists."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: object,
+        option_string: str | None = None,
+    ) -> None:
+        earlier = getattr(namespace, self.dest, None)
+        setattr(namespace, self.dest, f"{earlier},{values}" if earlier else values)
+
+
 class _MethodNames:
     """The names in a table of methods, which is imported only if the option is used or explained."""
 
@@ -137,14 +151,14 @@ def _add_learning(parser: argparse.ArgumentParser) -> None:
 def _add_review(parser: argparse.ArgumentParser) -> None:
     _add_learning(parser)
     parser.add_argument(
-        "--keywords", action="append", metavar="A,B", help="only these (default: all that can be learnt)"
+        "--keywords", action=_Joined, metavar="A,B", help="only these (default: all that can be learnt)"
     )
     parser.add_argument("--html", type=Path, metavar="FILE", help="also write a gallery to review them in")
 
 
 def _add_tag(parser: argparse.ArgumentParser) -> None:
     _add_review(parser)
-    parser.add_argument("--min-probability", type=float, metavar="P", help="the cut-off (default: 0.5)")
+    parser.add_argument("--min-probability", type=float, metavar="P", help="the cut-off (default: 0.3)")
     parser.add_argument(
         "--top", type=int, metavar="K", help="each photo's best K, whatever their probability"
     )
@@ -170,7 +184,7 @@ def _add_train(parser: argparse.ArgumentParser) -> None:
     _add_terms(parser)
     _add_output(parser)
     _add_training(parser)
-    parser.add_argument("--recipe", choices=["refined", "paper"], help="default: refined")
+    _add_method(parser, "--recipe", _MethodNames("recipe.catalogue", "RECIPES"), "refined")
     paper = parser.add_argument_group("options of --recipe paper")
     paper.add_argument("--n", type=int, help="train on up to 2N photos (default: 2000)")
     _add_method(paper, "--selection", _MethodNames("selection", "SELECTIONS"), "top_bottom")

@@ -126,12 +126,7 @@ def _pictures(photos: Photos, ids: Sequence[str], threads: int) -> dict[str, _Pi
             except InputError as error:  # a photo with stored features has a score all the same
                 logger.warning("%s The gallery shows it blank.", error)
                 return _Picture("", "")
-            original = pictures.root / pictures.locate([image_id])[0]
-            return _Picture(thumbnail, original.absolute().as_uri() if original.is_file() else "")
+            original = pictures.path(pictures.locate([image_id])[0])
+            return _Picture(thumbnail, original.as_uri() if original else "")
 
         return dict(zip(ids, run_all(picture, ids, threads), strict=True))
-
-
-def write(path, terms, folder, ids, scores, searched, threads):  # type: ignore[no-untyped-def]
-    cards = [Card(image_id, score) for image_id, score in zip(ids, scores.tolist(), strict=True)]
-    write_search(path, terms, folder, cards, searched, None, threads)

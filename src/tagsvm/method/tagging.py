@@ -1,0 +1,113 @@
+"""The probability that a photo shows a keyword, from its held-out score, where most tags are missing.
+
+Photos show the keyword with probability sigmoid(slope · (score - edge)), and a fixed share of those that show
+it are tagged. So the rate of tags rises about the edge and levels off at that share (Elkan and Noto, 2008). A
+few dozen tags place the edge only roughly, so the result is a mean over all edges and several slopes.
+
+The constants were fitted to the labels of MIRFLICKR's train photos and to generated scores.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit, gammainc, softmax
+
+from tagsvm.method.recipe.interface import Quality
+
+MIN_PHOTOS = 5
+CUT_OFF = 0.3  # about where precision and recall are in balance
+LEARNABLE_AUC = 0.75
+# What many photos show has a low AUC, as its untagged photos count against it. If the name bears the tags
+# out, less will do.
+LEARNABLE_AUC_WITH_TEXT = 0.7
+TRUSTED_TEXT = 0.95
+
+BINS = 48
+SLOPES = np.array(
+    [0.55, 0.8, 1.2, 1.8]
+)  # over the tagged photos' mean score and the variance within the split
+STRAY_SHARE = 0.15  # of the tags, which fall on any photo
+MAX_TAGGED_SHARE = 0.95
+SPLIT_PRIOR = 12.0  # nats for an edge, times the share of the scores' variance that it explains
+# Scores that fall into two heaps deserve more trust than a bell curve, whose best split explains 0.64.
+SPLITS = (0.5, 0.8)
+SPLIT_LOG_ODDS = (-1.6, 0.35)
+WRONG_TAG_RATE = 1.35  # on photos that do not show the keyword, as a multiple of the rate on all photos
+MARGIN = 1e-9  # 0 and 1 are kept for the user's own decisions
+
+
+def is_learnable(quality: Quality) -> bool:
+    """Whether a keyword can be told from the pixels well enough to suggest it."""
+    least = LEARNABLE_AUC_WITH_TEXT if quality.text_weight >= TRUSTED_TEXT else LEARNABLE_AUC
+    return bool(quality.auc >= least) and not quality.near_chance
+
+
+@dataclass(frozen=True)
+class Curves:
+    """At some rising `scores`, the probability of showing the keyword, for three kinds of photo."""
+
+    scores: np.ndarray
+    without_keywords: np.ndarray
+    with_other_keywords: np.ndarray
+    tagged: np.ndarray
+
+    def probabilities(
+        self, scores: np.ndarray, is_tagged: np.ndarray, has_keywords: np.ndarray
+    ) -> np.ndarray:
+        """Each photo's probability. A score of NaN gives NaN."""
+        result = np.empty(len(scores))
+        for mask, curve in (
+            (~has_keywords, self.without_keywords),
+            (has_keywords, self.with_other_keywords),
+            (is_tagged, self.tagged),
+        ):
+            result[mask] = np.interp(scores[mask], self.scores, curve)
+        return result.clip(MARGIN, 1 - MARGIN)
+
+
+def fit_curves(scores: np.ndarray, is_tagged: np.ndarray, has_keywords: np.ndarray) -> Curves:
+    """From the pool's held-out scores and two masks. Photos without keywords say nothing of the tags."""
+    scores = scores.astype(np.float64)
+    spread = scores.std() or 1.0
+    centres, width = np.linspace(scores.min(), scores.max() + 1e-6 * spread, BINS, retstep=True)
+    bins = np.rint((scores - centres[0]) / width).astype(np.intp)
+    photos = np.bincount(bins[has_keywords], minlength=BINS)
+    tags = np.bincount(bins[is_tagged], minlength=BINS)
+    standard = (centres - scores.mean()) / spread
+    explained = _explained_by_split(standard, photos)
+    best_split = min(explained.max(), 1)
+
+    lift = max(standard @ tags / max(tags.sum(), 1), 0.5)
+    slopes = SLOPES / lift / (1.01 - best_split)
+    log_odds = slopes[:, None, None] * (standard - standard[:, None])  # (slopes, edges, bins)
+    weights, tagged_share = _posterior(expit(log_odds), photos, tags, SPLIT_PRIOR * explained)
+
+    each = expit(log_odds + np.interp(best_split, SPLITS, SPLIT_LOG_ODDS))
+    shown = np.tensordot(weights, each)
+    rightly_tagged = np.tensordot(weights * tagged_share, each)
+    wrongly_tagged = WRONG_TAG_RATE * tags.sum() / photos.sum() * (1 - shown)
+    return Curves(
+        centres,
+        shown,
+        (shown - rightly_tagged) / (1 - rightly_tagged),
+        rightly_tagged / (rightly_tagged + wrongly_tagged),
+    )
+
+
+def _explained_by_split(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """For each bin, the variance between the photos up to it and those above it (Otsu's criterion)."""
+    share = np.cumsum(counts) / counts.sum()
+    moment = np.cumsum(counts * values) / counts.sum()
+    return (moment[-1] * share - moment) ** 2 / (share * (1 - share) + 1e-9)
+
+
+def _posterior(
+    shown: np.ndarray, photos: np.ndarray, tags: np.ndarray, log_prior: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each curve in `shown`, its weight given the bins' counts, and the share tagged that it implies."""
+    showing = shown @ photos + 1e-9
+    right_tags = max((1 - STRAY_SHARE) * tags.sum(), 1)
+    where_tags_fall = (1 - STRAY_SHARE) * shown / showing[..., None] + STRAY_SHARE / photos.sum()
+    # Tags are Poisson counts. Integrating out the share, which is at most 1, leaves the incomplete gamma.
+    evidence = np.log(where_tags_fall) @ tags + np.log(gammainc(right_tags, showing) + 1e-300)
+    return softmax(evidence + log_prior), np.minimum(right_tags / showing, MAX_TAGGED_SHARE)
