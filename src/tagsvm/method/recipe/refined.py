@@ -19,15 +19,15 @@ from tagsvm.method.recipe.targets import (
     tag_scores,
     without_tag_count,
 )
-from tagsvm.method.recipe.words import TextScores, blend_weights
+from tagsvm.method.recipe.words import TextScores, blend_weights, lift
 from tagsvm.method.relevance import TagScorer
 
-FIRST_ROUND_LANDMARKS = 800
+FIRST_ROUND_LANDMARKS = 400
 # In the first round, a photo without any keyword is a negative of this small weight. With none, a library
 # in which only dogs and cats are tagged would teach that whatever is no cat is a dog.
 UNKNOWN_WEIGHT = 0.15
-SOFT_SHARE = 0.6  # of the second round's targets, if the text is fully trusted
-TEXT_SHARE = 0.3  # of the text in the final score, beyond what the targets ask for
+SOFT_SHARE = 0.8  # of the second round's targets, at most
+TEXT_SHARE = 0.2  # of the text in the final score, beyond what the targets ask for
 
 
 @dataclass(frozen=True)
@@ -85,14 +85,16 @@ class _Concept:
         """The first targets mixed with soft labels, less the part that the text already explains."""
         self._tag_weight = 1.0
         if self._pool.has_text:
-            lifts = held_out[self.matches].mean(), text[self.matches].mean()
+            lifts = lift(held_out, self.matches), lift(text, self.matches)
             self._tag_weight, self._text_weight = blend_weights(*lifts, self._shots)
         blend = standardised(self._tag_weight * held_out + self._text_weight * text)
         # Measured now, since soft labels carry a trace of each photo's tags to the others.
         self._auc, self._near_chance = held_out_auc(blend, self.matches, self._others, self._groups)
         soft = soft_labels(blend, self.matches) * ~self._pool.rejected_for(self._terms)
         targets = standardised(filled_in(targets, self._known, self.matches, soft))
-        share = SOFT_SHARE * self._text_weight
+        # Where most photos that look right are tagged, there is little to fill in, and the tags know best.
+        untagged = np.average(~self.matches, weights=soft * self._known + 1e-30)
+        share = SOFT_SHARE * self._text_weight * untagged**2
         targets = standardised(share * standardised(soft) + (1 - share) * targets)
         self._prior = self._text_weight * max(np.mean(targets * text), 0)
         return targets - self._prior * text

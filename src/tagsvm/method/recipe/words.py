@@ -15,11 +15,10 @@ GENERAL_WORDS = ["photo", "image", "picture", "thing", "object", "scene", "view"
 LIKELY_COSINE = 0.09  # where SigLIP 2's hits for a bare name end
 CHUNK = 4096
 
-# A lift is the tagged photos' mean score, in standard deviations above the pool's mean.
-USUAL_LIFT = 2.0
-LEAST_LIFT = 1.0
-# The text's lift as a share of the first detector's. Nonsense stays below this range, and plain nouns above.
-TRUST_RANGE = (0.4, 0.75)
+USUAL_LIFT = 2.0  # of a detector that works
+LEAST_LIFT = 1.0  # that the text is compared with
+# The text's lift as a share of the first detector's. Private names stay below this, plain nouns above.
+TRUST_RANGE = (0.55, 0.8)
 HALF_WEIGHT_SHOTS = 3  # tagged shots at which the tags get half of their weight
 
 
@@ -71,6 +70,12 @@ class TextScores:
             ]
             parts[feature] = replace(parts[feature], models=models)
         return parts
+
+
+def lift(scores: np.ndarray, matches: np.ndarray) -> float:
+    """How near the top the tagged photos rank, on a log scale: 0 by chance, and 3.6 at the top 1%."""
+    ahead = len(scores) - np.searchsorted(np.sort(scores), scores[matches])
+    return float(np.log(len(scores) / ahead).mean() - 1)
 
 
 def blend_weights(tag_lift: float, text_lift: float, shots: int) -> tuple[float, float]:
