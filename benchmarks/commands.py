@@ -23,8 +23,8 @@ COMMANDS = {
     "`rank --recipe paper`": f"rank demo --terms {TERMS} --recipe paper",
     "`train`, stored features": f"train demo --terms {TERMS} -o stored.h5",
     "`train --recipe paper`": f"train demo --terms {TERMS} -o paper.h5 --recipe paper",
-    "`train --from-pictures`, first time": f"train demo --terms {TERMS} -o sun.h5 --from-pictures",
-    "`train --from-pictures`, cached": f"train demo --terms {TERMS} -o sun.h5 --from-pictures",
+    "`train --features built-in`, first time": f"train demo --terms {TERMS} -o sun.h5 --features built-in",
+    "`train --features built-in`, cached": f"train demo --terms {TERMS} -o sun.h5 --features built-in",
     "`search`, stored features": "search stored.h5 demo",
     "`search`, the paper's detector": "search paper.h5 demo",
     "`search`, a third of the pictures new": "search sun.h5 demo",
@@ -52,8 +52,8 @@ print(json.dumps(seconds))
 """
 
 
-def measure(folder: Path, arguments: str) -> str:
-    """Run a command in the folder: its wall time, CPU time and peak memory."""
+def run_command(folder: Path, arguments: str) -> tuple[float, float, float]:
+    """Run a command in the folder: its wall time and CPU time in seconds, and its peak memory in MB."""
     environment = os.environ | {"TAGSVM_CACHE": str(folder / "cache")}
     command, start = [sys.executable, "-m", "tagsvm", *arguments.split()], time.perf_counter()
     with tempfile.TemporaryFile("w+") as notes:
@@ -65,7 +65,11 @@ def measure(folder: Path, arguments: str) -> str:
             notes.seek(0)
             raise SystemExit(f"tagsvm {arguments} failed:\n{notes.read()}")
     megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    wall, cpu = time.perf_counter() - start, usage.ru_utime + usage.ru_stime
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes
+
+
+def measure(folder: Path, arguments: str) -> str:
+    wall, cpu, megabytes = run_command(folder, arguments)
     return f"{wall:.2f} s ({cpu:.1f} CPU), {megabytes:,.0f} MB"
 
 

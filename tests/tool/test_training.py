@@ -2,11 +2,17 @@ import shutil
 import zipfile
 
 import numpy as np
+import pandas as pd
 import pytest
+from PIL import Image
 
 import tagsvm
 from tagsvm.data.collection.images import read_images
 from tagsvm.method.evaluation import average_precision
+
+XMP = """<x:xmpmeta xmlns:x="adobe:ns:meta/"><rdf:RDF xmlns:rdf="http://www.w3.org/1999/02/22-rdf-syntax-ns#">
+<rdf:Description rdf:about="" xmlns:dc="http://purl.org/dc/elements/1.1/">
+<dc:subject><rdf:Bag><rdf:li>{}</rdf:li></rdf:Bag></dc:subject></rdf:Description></rdf:RDF></x:xmpmeta>"""
 
 
 def held_out_ap(folder, hits, concept="sun"):
@@ -18,7 +24,7 @@ def held_out_ap(folder, hits, concept="sun"):
 def test_from_a_table_and_a_zip_to_a_ranked_folder(run, copy, tmp_path):
     shutil.rmtree(copy / "features")
     zipfile.ZipFile(copy / "images.zip").extractall("untagged/trip")
-    trained = run("train", copy, "--terms", "sun,sunshine", "-o", "new/sun.h5")
+    trained = run("train", copy, "--terms", "sun,sunshine", "--features", "built-in", "-o", "new/sun.h5")
     assert (trained.status, trained.out) == (0, "")
     assert "from 200 photos" in trained.err
 
@@ -116,7 +122,6 @@ def test_collections_that_teach_nothing(run, copy, edit_rows, command, change, m
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--terms", " , "], "There are no terms"),
         (["--features", "colur"], "Did you mean 'colour'?"),
         (["--features", ""], "There are no features"),
         (["--n", "50"], "Add --recipe paper"),
@@ -128,7 +133,70 @@ def test_wrong_options(run, demo, options, message):
     run("train", demo, "--terms", "sun", "-o", "sun.h5", *options).refused(message)
 
 
+def test_no_terms(run, demo):
+    run("train", demo, "--terms", " , ", "-o", "sun.h5").refused("There are no terms")
+
+
 def test_features_that_tell_no_photo_from_another_are_refused(copy):
     np.savez(copy / "features/flat.npz", id=read_images(copy).ids, values=np.ones((300, 3)))
     with pytest.raises(tagsvm.InputError, match="the same score"):
         tagsvm.train(copy, "sun", features=["flat"])
+
+
+def test_training_says_what_matched_and_how_good_it_is(run, copy, edit_rows):
+    lucky = set(np.random.default_rng(0).choice(read_images(copy).ids, 40))
+    edit_rows(copy, lambda row: {"tags": row["tags"] + " Ponies" * (row["id"] in lucky)})
+    good, random = (run("train", copy, "--terms", term, "-o", f"{term}.h5").err for term in ("sun", "pony"))
+    assert "Held-out AUC: 0." in good
+    assert "near chance" not in good
+    assert "Tags that match: 'Ponies'" in random
+    assert "near chance" in random
+    assert tagsvm.Detector.load("sun.h5").training["held_out_auc"] > 0.7
+
+
+def test_wild_rows_are_named_and_left_out(run, copy):
+    with np.load(copy / "features/shape.npz") as stored:
+        ids, values = stored["id"], stored["values"]
+    np.savez(copy / "features/shape.npz", id=ids, values=np.where(ids[:, None] == "demo00001", -9999, values))
+    trained = run("train", copy, "--terms", "sun", "-o", "sun.h5")
+    found = run("search", "sun.h5", copy)
+    assert "Left out demo00001" in trained.err
+    assert "from 199 photos" in trained.err
+    assert "Left out demo00001" in found.err
+    assert len(found.rows) == 299
+
+
+def test_named_columns_are_matched_by_name(copy):
+    ids = read_images(copy).ids
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 3)), pd.Index(ids, name="id"), [*"abc"])
+    table.to_csv(copy / "features/named.csv")
+    tagsvm.train(copy, "sun", features="named").save("sun.h5")
+    before = tagsvm.search("sun.h5", copy)
+    table[[*"cab"]].to_csv(copy / "features/named.csv")
+    np.testing.assert_array_equal(tagsvm.search("sun.h5", copy).scores, before.scores)
+
+
+def test_a_list_of_paths_exclusions_and_photos_newer_than_the_table(copy):
+    detector = tagsvm.train(copy, "sun", features="colour_moments", exclude="demo0000*")
+    assert detector.training["photos"] == 200 - np.sum(~read_images(copy).is_test[:10])
+    zipfile.ZipFile(copy / "images.zip").extractall(copy / "images")
+    (copy / "images.zip").unlink()
+    shutil.copy(old := copy / "images/demo00000.jpg", new := copy / "images/new.jpg")
+    whole = dict(zip(*vars(tagsvm.search(detector, copy, exclude="demo001*")).values(), strict=True))
+    assert len(whole) == 201
+    hits = tagsvm.search(detector, [old, str(new)], html="two.html")
+    assert dict(zip(hits.ids, hits.scores, strict=True)) == dict.fromkeys(
+        [str(old), str(new)], whole["demo00000"]
+    )
+    with pytest.raises(tagsvm.InputError, match="stored features"):
+        tagsvm.search(tagsvm.train(copy, "sun"), [old])
+
+
+def test_a_keyword_with_a_comma_is_one_term_and_synonyms_join(tmp_path):
+    (tmp_path / "photos").mkdir()
+    for number, keyword in enumerate(["Smith, John", "Johnny", "John", "Smith"] * 10):
+        Image.new("RGB", (8, 8)).save(tmp_path / f"photos/{number}.jpg", xmp=XMP.format(keyword).encode())
+    for synonyms, expected in ([], {0}), (["smith, john,Johnny"], {0, 1}):
+        ranking = tagsvm.rank("photos", "Smith, John", synonyms=synonyms)
+        found = np.array(ranking.ids)[ranking.labels]
+        assert {int(name.removesuffix(".jpg")) % 4 for name in found} == expected

@@ -117,7 +117,7 @@ def _report_quality(quality: Quality) -> None:
     logger.info("Held-out AUC: %.2f, where 0.5 is chance and 1 is perfect, from %s.", quality.auc, counted)
     if quality.near_chance:
         logger.warning(
-            "That is near chance: the detector does not recognise tagged photos that it has not seen. "
+            "That is too near chance: the detector may not recognise photos that it has not seen. "
             "Check the tags, tag more photos, or choose a concept that a picture shows."
         )
 

@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.special import ndtri
 
-FEWEST_GROUPS = 3  # on either side
-NEAR_CHANCE = 0.65
+FEWEST_GROUPS = 5  # on either side
+NEAR_CHANCE = (0.65, 0.95)  # an AUC below the first always is, and one above the second never
 LIKELY_SHARE = 0.7  # of the way from the others' median score to that of the tagged photos
-CONFIDENCE = 0.99  # that an AUC above NEAR_CHANCE is no fluke
+CONFIDENCE = 0.99  # that an AUC between the two is no fluke
 
 
 def _percentiles(scores: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -28,7 +28,7 @@ def held_out_auc(
     auc = float(np.average(_percentiles(scores[matches], scores[others]), weights=1 / sizes[group_of]))
     # Held-out scores lean on each other, which doubles the usual variance of an AUC by chance.
     spread = np.sqrt(2 * (1 / len(sizes) + 1 / other_groups) / 12)
-    return auc, bool(auc < max(NEAR_CHANCE, 0.5 + ndtri(CONFIDENCE) * spread))
+    return auc, bool(auc < np.clip(0.5 + ndtri(CONFIDENCE) * spread, *NEAR_CHANCE))
 
 
 def likely_threshold(scores: np.ndarray, matches: np.ndarray, others: np.ndarray) -> float:

@@ -145,7 +145,7 @@ def learn(pool: Pool, concepts: Concepts) -> Learnt:
             targets[index], standardised(held_out[index]), text[index]
         )
     del held_out  # to make room for the next
-    ridge = pixels.ridge(targets, np.ones(len(pool)), LANDMARKS)
+    ridge = pixels.ridge(targets, np.ones(len(pool)), LANDMARKS if has_tags.any() else 1)
     fit = ridge.fit_adapted()
     held_out = ridge.held_out(fit, groups)
 

@@ -14,7 +14,7 @@ from tagsvm.method.wordsets import WordSets
 MAX_COUNT_CORRELATION = 0.25
 MIDDLE_QUANTILE = 0.45  # of the tagged photos' scores, where a soft label is one half
 STEEPNESS = 3.0  # of soft labels, per standard deviation of the scores
-FILL = 0.5
+UNKNOWN_REACH = 0.5  # how far towards a tagged photo's target an unknown photo's can rise
 _FLAT = 1e-9  # a spread below this is rounding
 
 
@@ -68,5 +68,5 @@ def soft_labels(scores: np.ndarray, matches: np.ndarray) -> np.ndarray:
 
 def filled_in(targets: np.ndarray, known: np.ndarray, matches: np.ndarray, soft: np.ndarray) -> np.ndarray:
     """The targets, with those of the unknown photos raised towards the tagged ones' by their soft labels."""
-    raised = targets + (targets[matches].mean() - targets) * FILL * soft
+    raised = targets + (targets[matches].mean() - targets) * UNKNOWN_REACH * soft
     return np.where(known, targets, raised)
