@@ -118,7 +118,7 @@ def chi2_block(rows: np.ndarray, tile: np.ndarray, out: np.ndarray, start: int, 
         total, row_sum = spread(0), item(rows, at + last)
         if row_sum <= HEAVY_ROW:
             for k in range(0, last, GROUP):
-                prefetch(rows, at + k + 512)
+                prefetch(rows, at + 2 * GROUP * last + k)
                 total = total + _four_terms(rows, at, tile, k)
             total = fma(total, 4, 0 - load(tile, last * LANES)) - row_sum
         else:

@@ -104,13 +104,12 @@ class FuzzySVC(ClassifierMixin, BaseEstimator):
         return tags
 
     def _fitted_kernel(self, x: np.ndarray, weight: np.ndarray) -> Kernel:
+        rows = np.arange(len(x))
         if self.kernel == "chi2" and self.gamma == "scale":
             # A fifth of the rows at most, so that choosing gamma stays cheap beside the Gram matrix.
-            return pool_kernel("chi2", x, np.arange(len(x)), sample=min(max(len(x) // 5, 100), 1000))
+            return pool_kernel("chi2", x, rows, sample=min(max(len(x) // 5, 100), 1000))
         # Centring changes no distance, and keeps the digits that a large offset would take from float32.
-        shift = (
-            chi2_shift(x, np.arange(len(x))) if self.kernel == "chi2" else x.mean(axis=0, dtype=np.float64)
-        )
+        shift = chi2_shift(x, rows) if self.kernel == "chi2" else x.mean(axis=0, dtype=np.float64)
         if self.kernel == "linear":
             return Kernel("linear", 0, shift)
         if not isinstance(self.gamma, str):

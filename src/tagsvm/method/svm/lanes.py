@@ -142,20 +142,17 @@ def load_half(typing: Any, array: Any, offset: Any) -> Any:
     return _load(array, HALF)
 
 
-def _short_count(array: Any) -> int:
-    return SHORT_BYTES * 8 // array.dtype.bitwidth
-
-
 @intrinsic
 def short_count(typing: Any, array: Any) -> Any:
     """How many of the array's elements fill `SHORT_BYTES`, as a constant."""
-    return types.intp(array), lambda context, *_: context.get_constant(types.intp, _short_count(array))
+    count = SHORT_BYTES * 8 // array.dtype.bitwidth
+    return types.intp(array), lambda context, *_: context.get_constant(types.intp, count)
 
 
 @intrinsic
 def load_short(typing: Any, array: Any, offset: Any) -> Any:
     """The `short_count` elements from `offset` on."""
-    return _load(array, _short_count(array))
+    return _load(array, SHORT_BYTES * 8 // array.dtype.bitwidth)
 
 
 @intrinsic
