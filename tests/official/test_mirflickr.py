@@ -96,10 +96,3 @@ def test_unmarked_archives_are_official_and_must_have_the_official_counts(tmp_pa
     monkeypatch.setattr(mirflickr, "OFFICIAL_COUNTS", counts)
     assert mirflickr.read_images(tmp_path).origin == "official"
     assert "1 images with no tag; 2 were expected" in caplog.text
-
-
-def test_pictures_come_only_from_a_zip_placed_by_hand(tmp_path):
-    assert mirflickr.picture_bytes(tmp_path, ["im1"]) == {}
-    pictures = {"mirflickr/im1.jpg": b"one", "mirflickr/im11.jpg": b"eleven", "mirflickr/meta/im1.txt": b""}
-    pack(tmp_path / "raw/mirflickr", {"mirflickr25k.zip": pictures})
-    assert mirflickr.picture_bytes(tmp_path, ["im1", "im30000"]) == {"im1": b"one"}

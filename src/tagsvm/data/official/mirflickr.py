@@ -1,7 +1,6 @@
 """MIR FLICKR's official files. Row i is the member `<i>.txt`, and image i + 1 of the annotations."""
 
 import logging
-from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -11,11 +10,10 @@ import numpy as np
 from tagsvm.data.imageset import ImageSet, Origin
 from tagsvm.data.official import catalogue
 from tagsvm.data.official.faults import REPLACE, check_count
-from tagsvm.data.official.inputs import Located, locate, locate_part, require
+from tagsvm.data.official.inputs import Located, locate_part, require
 from tagsvm.data.official.members import check_holds, generated_counts, read_members
 from tagsvm.data.official.numbered import numbered_files
 from tagsvm.data.official.words import word_sets
-from tagsvm.data.official.zips import base_name, open_zip
 from tagsvm.errors import InputError
 from tagsvm.method.wordsets import WordSets
 
@@ -45,16 +43,6 @@ def read_images(data_dir: Path) -> ImageSet:
 def image_ids(n_images: int) -> list[str]:
     """As the pictures are named."""
     return [f"im{number}" for number in range(1, n_images + 1)]
-
-
-def picture_bytes(data_dir: Path, ids: Iterable[str]) -> dict[str, bytes]:
-    """The JPEG files of those ids that a mirflickr25k.zip placed by hand holds."""
-    if not (found := locate(data_dir, catalogue.MIRFLICKR_PICTURES)):
-        return {}
-    wanted = {f"{image}.jpg": image for image in ids}
-    with open_zip(found.place) as archive:
-        paths = {base_name(path): path for path in archive.namelist()}
-        return {image: archive.read(paths[name]) for name, image in wanted.items() if name in paths}
 
 
 def _read_tags(found: Located, counts: dict[str, Any]) -> WordSets:
