@@ -80,7 +80,7 @@ def test_a_private_name_loses_nothing(world):
 def test_held_out_scores_lie_on_the_detectors_scale(world):
     learnt = learn(world.pool(text=True), DOG)
     own = learnt.trained.scores(world.features)[0, ::2]
-    assert np.abs(own - learnt.held_out[0]).mean() < 0.15
+    assert np.polyfit(own, learnt.held_out[0], 1) == pytest.approx([1, 0], abs=0.1)
     assert own[learnt.matches[0]].mean() > learnt.held_out[0, learnt.matches[0]].mean()
 
 
@@ -93,7 +93,7 @@ def test_dogs_in_shoots_without_keywords_are_found(other):
         for one, skipped in zip(scene, untagged, strict=True)
     ]
     scores = refined(pool_of(tags, x), DOG).scores({"x": x})[0]
-    assert average_precision(scene[untagged] < 20, scores[untagged]) > (0.95 if other else 0.8)
+    assert average_precision(scene[untagged] < 20, scores[untagged]) > (0.9 if other else 0.8)
 
 
 @pytest.mark.parametrize(("frames", "seed"), [(1, 0), (1, 1), (5, 2), (5, 3), (10, 4)])

@@ -39,10 +39,14 @@ def test_the_papers_recipe_equals_the_studys_steps(with_lexicons, demo, tmp_path
         )
 
 
-def test_terms_that_brown_lacks_need_the_default_recipe(with_lexicons, run, copy, edit_rows):
+def test_a_name_that_brown_lacks_still_matches_itself(with_lexicons, run, copy, edit_rows):
     edit_rows(copy, lambda row: {"tags": row["tags"].replace("sun", "bokeh")})
-    run("rank", copy, "--terms", "bokeh", "--recipe", "paper").refused("Brown corpus holds none of the terms")
-    assert run("rank", copy, "--terms", "bokeh").rows
+    ranked = run("rank", copy, "--terms", "bokeh", "--recipe", "paper")
+    images = read_images(copy)
+    tagged = set(np.array(images.ids)[images.tags.holding(["bokeh"])])
+    assert {row["id"] for row in ranked.rows if row["label"] == "1"} == tagged
+    assert "The corpus lacks the name" in ranked.err
+    run("rank", copy, "--terms", "xyzzy,bokeh", "--recipe", "paper").refused("Brown corpus holds none of")
 
 
 def test_a_missing_lexicon_is_downloaded_once_to_the_cache(mirror, monkeypatch, tmp_path):

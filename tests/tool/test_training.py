@@ -146,12 +146,12 @@ def test_features_that_tell_no_photo_from_another_are_refused(copy):
 def test_training_says_what_matched_and_how_good_it_is(run, copy, edit_rows):
     lucky = set(np.random.default_rng(0).choice(read_images(copy).ids, 40))
     edit_rows(copy, lambda row: {"tags": row["tags"] + " Ponies" * (row["id"] in lucky)})
-    good, random = (run("train", copy, "--terms", term, "-o", f"{term}.h5").err for term in ("sun", "pony"))
+    good, random = (run("train", copy, "--terms", term, "-o", f"{term}.h5").err for term in ("tree", "pony"))
     assert "Held-out AUC: 0." in good
     assert "near chance" not in good
     assert "Tags that match: 'Ponies'" in random
     assert "near chance" in random
-    assert tagsvm.Detector.load("sun.h5").training["held_out_auc"] > 0.7
+    assert tagsvm.Detector.load("tree.h5").training["held_out_auc"] > 0.7
 
 
 def test_wild_rows_are_named_and_left_out(run, copy):

@@ -23,9 +23,7 @@ from tagsvm.method.recipe.words import TextScores, blend_weights, lift
 from tagsvm.method.relevance import TagScorer
 
 FIRST_ROUND_LANDMARKS = 400
-# In the first round, a photo without any keyword is a negative of this small weight. With none, a library
-# in which only dogs and cats are tagged would teach that whatever is no cat is a dog.
-UNKNOWN_WEIGHT = 0.15
+UNKNOWN_WEIGHT = 0.25  # of a photo without any keyword, at most
 SOFT_SHARE = 0.8  # of the second round's targets, at most
 TEXT_SHARE = 0.2  # of the text in the final score, beyond what the targets ask for
 
@@ -91,7 +89,7 @@ class _Concept:
         # Measured now, since soft labels carry a trace of each photo's tags to the others.
         self._auc, self._near_chance = held_out_auc(blend, self.matches, self._others, self._groups)
         soft = soft_labels(blend, self.matches) * ~self._pool.rejected_for(self._terms)
-        targets = standardised(filled_in(targets, self._known, self.matches, soft))
+        targets = standardised(filled_in(targets, self._known, self.matches, self._others, blend))
         # Where most photos that look right are tagged, there is little to fill in, and the tags know best.
         untagged = np.average(~self.matches, weights=soft * self._known + 1e-30)
         share = SOFT_SHARE * self._text_weight * untagged**2
@@ -135,7 +133,9 @@ def learn(pool: Pool, concepts: Concepts) -> Learnt:
     targets = np.zeros((len(each), len(pool)), np.float32)
     for index in np.flatnonzero(has_tags):
         targets[index] = each[index].first_targets(scorer)
-    weights = np.where(known, 1, UNKNOWN_WEIGHT)
+    # If nearly all photos are unknown, they must stand in for the negatives at first. A library in which
+    # only dogs and cats are tagged would otherwise teach that whatever is no cat is a dog.
+    weights = np.where(known, 1, UNKNOWN_WEIGHT * np.mean(~known) ** 3)
     pixels.weigh_features(targets, weights)
     ridge = pixels.ridge(targets, weights, FIRST_ROUND_LANDMARKS)
     held_out = ridge.held_out(ridge.fit_adapted(), groups)
@@ -145,7 +145,7 @@ def learn(pool: Pool, concepts: Concepts) -> Learnt:
             targets[index], standardised(held_out[index]), text[index]
         )
     del held_out  # to make room for the next
-    ridge = pixels.ridge(targets, np.ones(len(pool)), LANDMARKS if has_tags.any() else 1)
+    ridge = pixels.ridge(targets, np.where(known, 1, UNKNOWN_WEIGHT), LANDMARKS if has_tags.any() else 1)
     fit = ridge.fit_adapted()
     held_out = ridge.held_out(fit, groups)
 

@@ -14,7 +14,6 @@ from tagsvm.method.wordsets import WordSets
 MAX_COUNT_CORRELATION = 0.25
 MIDDLE_QUANTILE = 0.45  # of the tagged photos' scores, where a soft label is one half
 STEEPNESS = 3.0  # of soft labels, per standard deviation of the scores
-UNKNOWN_REACH = 0.5  # how far towards a tagged photo's target an unknown photo's can rise
 _FLAT = 1e-9  # a spread below this is rounding
 
 
@@ -66,7 +65,12 @@ def soft_labels(scores: np.ndarray, matches: np.ndarray) -> np.ndarray:
     return expit(STEEPNESS * (scores - np.quantile(scores[matches], MIDDLE_QUANTILE)))
 
 
-def filled_in(targets: np.ndarray, known: np.ndarray, matches: np.ndarray, soft: np.ndarray) -> np.ndarray:
-    """The targets, with those of the unknown photos raised towards the tagged ones' by their soft labels."""
-    raised = targets + (targets[matches].mean() - targets) * UNKNOWN_REACH * soft
-    return np.where(known, targets, raised)
+def filled_in(
+    targets: np.ndarray, known: np.ndarray, matches: np.ndarray, others: np.ndarray, scores: np.ndarray
+) -> np.ndarray:
+    """The targets, with each unknown photo's raised as far as its score comes towards the tagged photos'.
+
+    The square keeps middling scores low, since most photos do not show the concept.
+    """
+    way = np.interp(scores, np.sort([np.median(scores[others]), np.median(scores[matches])]), (0, 1))
+    return np.where(known, targets, targets + (targets[matches].mean() - targets) * way**2)
