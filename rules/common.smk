@@ -33,7 +33,12 @@ EVERY_RECIPE = dict(dataset="trained", recipe="methods.recipes", seed="recipe_se
 IN_TABLE8 = dict(variant="table8_variants", dataset="cross_domain.target")
 
 CONTENTS = plan.study.contents
-FURTHER_RECORDS = ["controls.csv"] * CONTENTS.controls + ["feature_ap.csv"] * CONTENTS.features
+_HAS = {
+    "controls.csv": CONTENTS.controls,
+    "feature_ap.csv": CONTENTS.features,
+    "baselines.csv": CONTENTS.baselines,
+}
+FURTHER_RECORDS = [name for name in _HAS if _HAS[name]]
 
 
 def shown(paths):

@@ -25,19 +25,19 @@ rule write_tag_tables:
         RUN
 
 
-AP = plan.stage("write_ap", "collect:ap", uses=["all_terms"], from_plan=["folders"])
+AP = plan.stage("write_ap", "write_ap:run", uses=["added_recipes", "all_terms"], from_plan=["folders"])
 
 
 rule write_ap:
-    """The AP of every detector, control and single feature."""
+    """The AP of every detector, control, single feature and baseline."""
     input:
         AP.reads(
             evaluations=EVALUATIONS.each(**EVERY_CELL),
-            recipes=RECIPES.each(dataset="trained", recipe="added_recipes", seed="seeds"),
+            recipes=RECIPES.each(**EVERY_RECIPE),
             checked=FEATURES_CHECKED.finished(),
         ),
     output:
-        shown(AP.results("ap.csv", *FURTHER_RECORDS, "work/models/ap.json")),
+        shown(AP.results("ap.csv", *FURTHER_RECORDS, "work/models.json")),
     log:
         AP.log,
     localrule: True
@@ -45,29 +45,6 @@ rule write_ap:
         ENVIRONMENT
     params:
         job=AP.job,
-    shell:
-        RUN
-
-
-BASELINES = plan.stage("write_baselines", "collect:baselines", uses=["all_terms"], from_plan=["folders"])
-
-
-rule write_baselines:
-    """The AP of every other recipe."""
-    input:
-        BASELINES.reads(
-            recipes=RECIPES.each(**EVERY_RECIPE),
-            checked=FEATURES_CHECKED.finished(),
-        ),
-    output:
-        shown(BASELINES.results("baselines.csv", "work/models/baselines.json")),
-    log:
-        BASELINES.log,
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        job=BASELINES.job,
     shell:
         RUN
 

@@ -6,8 +6,7 @@ TABLES = [
     TABLE8.file(when="table8_variants"),
     REFINED_TABLE.file(when="has_refined_table"),
 ]
-RECORDS = [AP.file(), BASELINES.file(when="contents.baselines")]
-EVERYTHING = [*TAG_RESULTS, *TABLES, *RECORDS, REPORT.file()]
+EVERYTHING = [*TAG_RESULTS, *TABLES, AP.file(), REPORT.file()]
 
 
 rule download:
@@ -55,7 +54,7 @@ rule tags:
 rule ap:
     """ap.csv, and the controls' and baselines' records."""
     input:
-        target("ap", *RECORDS),
+        target("ap", AP.file()),
 
 
 rule tables:

@@ -28,25 +28,27 @@ class _Candidate:
     record: dict[str, Any]
     file: Path
     label: str
-    index: dict[str, Any]
 
 
 def _existing(path: Path) -> Path:
     if not path.exists():
-        raise InputError(f"{path} is gone. Run the study again with the target `models`, then export.")
+        raise InputError(
+            f"{path} is gone. Run the study again with the targets `prepare models ap`, then export."
+        )
     return path
 
 
-def _candidates(results: Path) -> list[_Candidate]:
-    if not (indexes := sorted(results.glob("work/models/[!.]*.json"))):
+def _read_index(results: Path) -> dict[str, Any]:
+    if not (path := results / "work/models.json").is_file():
         raise InputError(f"{results} holds no models of a study. Give its results_dir, once ap.csv is made.")
+    return json.loads(path.read_bytes())
+
+
+def _candidates(files: list[Path]) -> list[_Candidate]:
     found = []
-    for index in (json.loads(path.read_bytes()) for path in indexes):
-        for name in index["files"]:
-            with Entries(file := _existing(results / "work" / name)) as entries:
-                for label, key in entries.key_of.items():
-                    records = json.loads(entries.texts[key]).get("records", ())
-                    found += [_Candidate(record, file, label, index) for record in records]
+    for file in files:
+        with Entries(_existing(file)) as entries:
+            found += [_Candidate(record, file, label) for label, record in entries.records()]
     return found
 
 
@@ -60,7 +62,7 @@ def _choose(candidates: list[_Candidate], wanted: dict[str, Any]) -> _Candidate:
     return max(candidates, key=lambda one: [one.record.get(key) == _PREFERRED[key] for key in _PREFERRED])
 
 
-def _stored(chosen: _Candidate, results: Path) -> tuple[Entry, Entry, PreparedFeatures]:
+def _stored(chosen: _Candidate, work: Path, prepared: Path) -> tuple[Entry, Entry, PreparedFeatures]:
     """The models, their kernels, and the features that hold their vectors."""
 
     def below(folder: Path, path: str) -> Path:
@@ -73,10 +75,8 @@ def _stored(chosen: _Candidate, results: Path) -> tuple[Entry, Entry, PreparedFe
     if "selection" in chosen.record:
         selection, label = label.split("/", 1)
         start = f"{chosen.record['dataset']}-{selection}-"
-        file = below(
-            results / "work", next(one for one in inputs["models"] if Path(one).name.startswith(start))
-        )
-    features = below(results / chosen.index["prepared"], inputs.get("features") or inputs["prepared"])
+        file = below(work, next(one for one in inputs["models"] if Path(one).name.startswith(start)))
+    features = below(prepared, inputs.get("features") or inputs["prepared"])
     with Entries(file) as entries:
         return entries[label], entries[KERNELS], PreparedFeatures(features)
 
@@ -105,9 +105,11 @@ def export(
         "kernel": kernel,
     }
     wanted = {"concept": concept} | {key: value for key, value in given.items() if value is not None}
-    chosen = _choose(_candidates(as_path(results)), wanted)
+    folder = as_path(results)
+    index = _read_index(folder)
+    chosen = _choose(_candidates([folder / "work" / name for name in index["files"]]), wanted)
     record = chosen.record
-    entry, kernels, features = _stored(chosen, as_path(results))
+    entry, kernels, features = _stored(chosen, folder / "work", folder / index["prepared"])
     models = unpack(entry) if "models" in entry else []
     if all(model.constant for model in models):
         raise InputError(f"That model gives every photo the same score ({record['flags']}). Choose another.")
@@ -120,7 +122,7 @@ def export(
     logger.info("Exporting %s: %s.", concept, ", ".join(f"{key} {value}" for key, value in keys.items()))
     recipe = "paper" if "selection" in record else record["method"]
     return Detector(
-        terms=chosen.index["terms"][record["dataset"]][concept],
+        terms=index["terms"][record["dataset"]][concept],
         features={name: features.about[name]["kind"] for name in kernels},
         training={"recipe": recipe, **keys, "flags": record["flags"].split()},
         parts=parts,

@@ -1,7 +1,6 @@
 """The study's results as long tables, read from the intermediate files."""
 
 import io
-import json
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -47,8 +46,7 @@ def read_records(kind: str, files: Iterable[Path]) -> list[Record]:
     records = []
     for path in files:
         with Entries(path) as entries:
-            for key in entries.key_of.values():  # their arrays are not needed
-                records += json.loads(entries.texts[key]).get(_FIELDS.get(kind, "records"), ())
+            records += [record for _, record in entries.records(_FIELDS.get(kind, "records"))]
     return records
 
 
