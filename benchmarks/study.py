@@ -102,7 +102,7 @@ def main() -> None:
     )
     show("Dry run", min(run(OURS, "--dry-run", "--forceall") for _ in range(3)), their_dry_run)
     print(
-        f"Rerun after editing one concept's terms: {edit_one_concept().seconds / whole.seconds:.2f} of the whole"
+        f"Rerun after editing one concept: {edit_one_concept().seconds / whole.seconds:.2f} of the whole"
     )
 
 

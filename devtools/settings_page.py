@@ -11,15 +11,15 @@ from tagsvm.study.settings.model import Settings
 _INTRODUCTION = """# Settings
 
 `config.yaml` holds the paper's settings. A file given with `--configfile` is merged over it, and `--config`
-over both. Mappings merge and lists are replaced, so set a feature to `null` to take it out. Paths are relative
-to the working directory. A wrong value or an unknown key stops the run before any job.
+over both. Mappings merge and lists are replaced, so set a feature to `null` to take it out. Paths are
+relative to the working directory. A wrong value or an unknown key stops the run before any job.
 
 ```sh
 tagsvm study --configfile my.yaml --config svm.q_pos=2 "seeds=[0, 1, 2]"
 ```
 
-Plain `snakemake` takes no dots in a key, so write `"svm={q_pos: 2}"` there. `workflow/examples/` has studies to
-start from, and `workflow/config.schema.json` serves editors.
+Plain `snakemake` takes no dots in a key, so write `"svm={q_pos: 2}"` there. `workflow/examples/` has
+studies to start from, and `workflow/config.schema.json` serves editors.
 
 | Setting | Default | Meaning |
 |---|---|---|

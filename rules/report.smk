@@ -55,7 +55,7 @@ REPORT = plan.stage(
     "write_report",
     "write_report:run",
     uses=["methods.labels", "contents", "relevance.similarity", "run_facts", "package"],
-    from_plan=["folders", "benchmarks", "libraries", "current_lists"],
+    from_plan=["folders", "benchmarks", "libraries", "stale_lists"],
 )
 
 

@@ -7,3 +7,5 @@ ignore-incomplete: true
 keep-incomplete: true
 # A run holds a lock of its own, which ends with it. Snakemake's would outlive a kill.
 nolock: true
+# The default starts a solver for each choice of jobs, which takes longer than many of ours.
+scheduler: greedy

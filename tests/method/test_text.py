@@ -3,6 +3,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from nltk.stem.porter import PorterStemmer
+from tagsvm.study.planning.datasets import describe_dataset
 
 from tagsvm.data.corpus import brown_tokens, read_brown, read_text_corpus
 from tagsvm.data.lexicon import WordNet
@@ -10,7 +11,6 @@ from tagsvm.errors import InputError
 from tagsvm.method.relevance import concept_words
 from tagsvm.method.text import STOP_WORDS, is_stop, stem_tokens, stem_words, term_stems
 from tagsvm.method.wordsets import WordSets
-from tagsvm.study.planning.datasets import describe_dataset
 from tagsvm.study.settings import Settings
 
 

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import pytest
 import yaml
@@ -126,6 +127,20 @@ def test_a_missing_archive_costs_its_tables_until_it_is_supplied(archives, tmp_p
     assert map_tables(tmp_path) == {"table4", "table5"}
     assert len(trained) == len(TABLES_WITHOUT[lacking])
     assert trained == {path: path.stat().st_mtime_ns for path in trained}
+
+
+def test_a_copy_with_the_wrong_counts_costs_its_tables_too(archives, tmp_path):
+    shutil.copytree(archives, tmp_path / "data/raw")
+    with zipfile.ZipFile(path := tmp_path / "data/raw/nuswide/NUS_WID_Tags.zip") as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content.partition(b"\n")[2] if name.endswith("All_Tags.txt") else content)
+    with serving() as server:
+        done = study(tmp_path, CONFIG | {"svm": {"kernels": ["linear"]}} | downloads_from(server))
+    assert done.returncode == 3, done.stderr[-3000:]
+    assert "A usable copy of the tags of nuswide is missing" in done.stdout
+    assert map_tables(tmp_path) == {"table5"}
 
 
 @pytest.mark.model

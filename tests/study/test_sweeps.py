@@ -19,9 +19,8 @@ def separately(collection, name, config):
 
 def test_a_grid_equals_separate_runs(collection):
     config = tiny_config(selections=["uniform"], svm={"kernels": ["linear"]})
-    snakemake(
-        collection, config | {"sweep": {"svm.q_pos": [1, 2.5], "relevance.similarity": ["cr", "mi"]}}, "sweep"
-    )
+    grid = {"svm.q_pos": [1, 2.5], "relevance.similarity": ["cr", "mi"]}
+    snakemake(collection, config | {"sweep": grid}, "sweep", "all")
     swept = read_result(collection, "sweep.csv")
     assert list(swept.columns[-2:]) == ["svm.q_pos", "relevance.similarity"]
     for q_pos, similarity in product([1, 2.5], ["cr", "mi"]):

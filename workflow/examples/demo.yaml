@@ -2,6 +2,7 @@
 results_dir: results/demo
 datasets: [demo]
 relevance: {corpus: tags, wordnet: false}
+report: {pictures: true}
 collections:
   demo:
     path: data/demo

@@ -17,7 +17,7 @@ from snakemake.utils import update_config
 
 from tagsvm.data.yamlfile import read_mapping
 from tagsvm.errors import InputError
-from tagsvm.study import run
+from tagsvm.study import refusals, run
 from tagsvm.study.settings.model import Settings
 from tagsvm.study.settings.validation import checked_settings, key_path
 
@@ -140,6 +140,24 @@ def _use_a_writable_cache(folder: Path) -> None:
         os.environ.setdefault("MPLCONFIGDIR", str(own / "matplotlib"))
 
 
+def _refusals(folder: Path) -> dict[Path, int]:
+    """This changes whenever a reader refuses an archive."""
+    return {path: path.stat().st_mtime_ns for path in (folder / refusals.FOLDER).glob("*")}
+
+
+def _run_here(arguments: list[str]) -> bool:
+    parser, options = parse_args(arguments)
+    try:
+        return args_to_api(options, parser)
+    finally:
+        run.release()
+
+
+def _run_apart(arguments: list[str]) -> bool:
+    """Snakemake can run only once in a process."""
+    return subprocess.run([sys.executable, "-m", "snakemake", *arguments]).returncode == 0
+
+
 def _print_outcome(results: Path, targets: set[str]) -> None:
     summary = results / "summary.txt"
     if targets & {"all", "report"} and summary.exists():
@@ -167,21 +185,24 @@ def main(argv: list[str]) -> int:
 
         write_demo(folder / "data" / "demo")
 
-    status = 0
+    def snakemake(skip_missing: bool) -> list[str]:
+        if skip_missing:
+            update_config(overrides, {"downloads": {"skip_missing": "true"}})
+        return [*arguments, *_as_options(own.configfile, overrides)]
+
+    is_incomplete = False
     if not (is_view or settings.downloads.skip_missing) and _may_lack_archives(settings, folder):
         # Which jobs can run is known only once every download has been tried.
-        downloads = [*arguments, *_as_options(own.configfile, overrides), "--until", "download_archives"]
-        if subprocess.run([sys.executable, "-m", "snakemake", *downloads, "--keep-going"]).returncode:
-            update_config(overrides, {"downloads": {"skip_missing": "true"}})
-            status = INCOMPLETE
-    parser, options = parse_args([*arguments, *_as_options(own.configfile, overrides)])
-    try:
-        if not args_to_api(options, parser):
-            return 1
-    finally:
-        run.release()
+        is_incomplete = not _run_apart([*snakemake(False), "--until", "download_archives", "--keep-going"])
+    refused = _refusals(folder)
+    succeeded = _run_here(snakemake(is_incomplete))
+    while not succeeded and refused != (refused := _refusals(folder)):
+        is_incomplete = True
+        succeeded = _run_apart(snakemake(True))
+    if not succeeded:
+        return 1
     if not is_view and not (given.until or given.omit_from):
         _print_outcome((folder / settings.results_dir).absolute(), set(given.targets or ["all"]))
-    if status:
+    if is_incomplete:
         print("The run is incomplete: an archive is missing. Supply it, and run the same command again.")
-    return status
+    return INCOMPLETE if is_incomplete else 0

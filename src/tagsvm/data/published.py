@@ -16,6 +16,7 @@ from tagsvm.data.fingerprints import file_digest
 from tagsvm.errors import InputError
 
 LISTS = ".tagsvm"  # holds <job>.<digest>.json for each job that wrote results
+UNLISTED = "unlisted.0"  # the list of the results of release 0.1.0
 
 
 def _read_lists(folder: Path) -> dict[str, dict[str, str]]:
@@ -31,11 +32,11 @@ def _unlisted_results(folder: Path) -> dict[str, dict[str, str]]:
     """The results of release 0.1.0, which kept its lists in work/ and without checksums."""
     names = {
         os.path.normpath(f"work/current/{name}")
-        for path in folder.glob("work/current/[!.]*.*.json")
+        for path in folder.glob(f"work/current/*_*.*.{'[0-9a-f]' * 16}.json")
         for name in json.loads(path.read_bytes())["files"]
     }
     present = [name for name in sorted(names or _named_by_report(folder)) if (folder / name).is_file()]
-    return {"unlisted.0": {name: file_digest(folder / name) for name in present}} if present else {}
+    return {UNLISTED: {name: file_digest(folder / name) for name in present}} if present else {}
 
 
 def _named_by_report(folder: Path) -> list[str]:

@@ -113,7 +113,7 @@ class Plan:
 
     def is_done(self, job: PlannedJob) -> bool:
         if job.stage.publishes:
-            return published.is_published(self.run.results_dir, f"{job.stage.rule}-{job.name}")
+            return published.is_published(self.run.results_dir, job.list_name)
         return bool(job.outputs) and Path(job.outputs[0]).exists()
 
     @plain_errors()
@@ -170,11 +170,11 @@ class Plan:
         return dict(sorted(pair for step in steps for pair in libraries(step_file(step)).items()))
 
     @cached_property
-    def current_lists(self) -> list[str]:
-        """The lists of results that the present settings give. Sweeps are planned only if they have run."""
-        written = {name.partition("-")[0] for name in published.list_names(self.run.results_dir)}
-        further = [name for name in ("sweep", "sensitivity") if f"write_{name}" in written]
-        return [f"{job.stage.rule}-{job.name}" for job in self._jobs_in_use(further) if job.stage.publishes]
+    def stale_lists(self) -> list[str]:
+        """The lists of results that other settings gave. A sweep is planned only if one has run."""
+        lists = published.list_names(self.run.results_dir)
+        further = [name for name in ("sweep", "sensitivity") if any(f"_{name}-" in one for one in lists)]
+        return sorted({published.UNLISTED, *lists} - {job.list_name for job in self._jobs_in_use(further)})
 
     @property
     def digests_in_use(self) -> list[str]:

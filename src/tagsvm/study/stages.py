@@ -202,6 +202,11 @@ class PlannedJob:
     def name(self) -> str:
         return self.fill(self.stage.label + ".{digest}")
 
+    @property
+    def list_name(self) -> str:
+        """Of the list that names the results which the job wrote."""
+        return f"{self.stage.rule}-{self.name}"
+
     @cached_property
     def outputs(self) -> list[str]:
         return list(map(self.fill, self.stage.patterns))

@@ -94,7 +94,7 @@ def export(
 ) -> Detector:
     """The model behind a row of a study's ap.csv or baselines.csv. `results` is the study's results_dir.
 
-    What is left out is as the paper finds best (top and bottom, non-linear, s-SVM), or else the study's first.
+    What is left out is as the paper finds best (top and bottom, non-linear, s-SVM), or else the first.
     """
     given = {
         "dataset": dataset,

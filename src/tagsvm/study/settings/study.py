@@ -12,6 +12,7 @@ from tagsvm.errors import InputError, suggest
 from tagsvm.method.svm.memory import check_size
 from tagsvm.report.outputs import Contents, map_table_name
 from tagsvm.study.job import Source
+from tagsvm.study.refusals import refusal_of
 from tagsvm.study.settings import variants
 from tagsvm.study.settings.datasets import Dataset, describe_dataset
 from tagsvm.study.settings.methods import Methods
@@ -64,10 +65,14 @@ class Study:
             return False
         from tagsvm.data.official.missing import missing
 
-        found = [one for part in parts for one in missing(Path(self.settings.data_dir), *part)]
+        data_dir, found = Path(self.settings.data_dir), {}
+        for name, part in parts:
+            found |= {one.name: one.advice for one in missing(data_dir, name, part)}
+            if refusal := refusal_of(self.source("official", data_dir, name, part)):
+                found[f"A usable copy of the {part} of {name}"] = refusal
         self.missing += [
-            {"archive": one.name, "advice": one.advice, "dataset": dataset.name, "tables": tables}
-            for one in found
+            {"archive": archive, "advice": advice, "dataset": dataset.name, "tables": tables}
+            for archive, advice in found.items()
         ]
         return bool(found)
 

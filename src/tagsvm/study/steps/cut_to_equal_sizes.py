@@ -11,7 +11,7 @@ from tagsvm.study.steps.entries import Entries, Entry, write_entries
 
 def _cut(chosen: Entry, size: int, seed: int) -> Entry:
     record = chosen["record"] | {"sizes": "equal"}
-    if chosen["weights"]["svm"] is None:
+    if "weights" not in chosen:
         return chosen | {"record": record}
     kept = cut_to_size(chosen["positive"], size, generator(seed, "equal sizes", record["concept"]))
     return {
@@ -19,6 +19,7 @@ def _cut(chosen: Entry, size: int, seed: int) -> Entry:
         "rows": chosen["rows"][kept],
         "positive": chosen["positive"][kept],
         "flags": chosen["flags"],
+        "methods": chosen["methods"],
         "weights": {name: weights[kept] for name, weights in chosen["weights"].items()},
     }
 
@@ -35,7 +36,7 @@ def run(job: Job, training_sets: list[Path]) -> None:
         for label in labels:
             selection, concept = label.split("/", 1)
             sets = {name: file[concept] for name, file in files.items()}
-            sizes = [len(one["rows"]) for one in sets.values() if one["weights"]["svm"] is not None]
+            sizes = [len(one["rows"]) for one in sets.values() if "weights" in one]
             yield label, _cut(sets[selection], min(sizes, default=0), job.wildcards["seed"])
 
     write_entries(job, keys, compute)

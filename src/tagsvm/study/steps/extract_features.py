@@ -9,6 +9,7 @@ from tagsvm.data.collection.features import extract_features
 from tagsvm.data.imageset import StoredImages, write_features
 from tagsvm.data.official.readers import locate_pictures
 from tagsvm.study.job import Job, Source
+from tagsvm.study.refusals import noting_refusal
 from tagsvm.study.steps.feature_files import annotate
 
 
@@ -21,7 +22,7 @@ def run(
     shard_count: int,
     **downloaded: Path,
 ) -> None:
-    with StoredImages(images) as stored:
+    with StoredImages(images) as stored, noting_refusal(picture_source):
         names: Sequence[str | None] = stored.ids
         place = Path(picture_source.place)
         if picture_source.kind == "official":

@@ -11,6 +11,7 @@ from tagsvm.data.pictures.listing import name_some
 from tagsvm.errors import InputError
 from tagsvm.method.svm.wild import wild_rows
 from tagsvm.study.job import Job, Source
+from tagsvm.study.refusals import noting_refusal
 from tagsvm.study.steps.feature_files import PreparedFeatures, annotate
 
 Blocks = Iterator[tuple[str, np.ndarray]]  # a feature's name, and its next rows
@@ -80,7 +81,7 @@ def run(
     dataset = job.wildcards["dataset"]
     computed = list(map(PreparedFeatures, shards))
     columns: dict[str, list] = {}
-    with StoredImages(images) as prepared:
+    with StoredImages(images) as prepared, noting_refusal(feature_source):
         count = len(prepared.is_test)
         present = np.ones(count, bool)
         parts = []

@@ -5,6 +5,7 @@ from pathlib import Path
 from tagsvm.data.imageset import write_images
 from tagsvm.errors import InputError
 from tagsvm.study.job import Job, Source
+from tagsvm.study.refusals import noting_refusal
 
 
 def run(job: Job, tag_source: Source, label_phrases: list[str], downloaded: Path | None = None) -> None:
@@ -12,7 +13,8 @@ def run(job: Job, tag_source: Source, label_phrases: list[str], downloaded: Path
     if tag_source.kind == "official":
         from tagsvm.data.official import readers
 
-        images = readers.read_images(place, job.wildcards["dataset"])
+        with noting_refusal(tag_source):
+            images = readers.read_images(place, job.wildcards["dataset"])
     else:
         from tagsvm.data.collection.images import read_images
 

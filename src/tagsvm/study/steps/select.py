@@ -32,14 +32,14 @@ def run(job: Job, images: Path, calibration: Path, selection: Chosen, weightings
         order.flags.writeable = False
 
         def compute(concept: str) -> Entry:
-            """`rows` count the data set's images. A concept that cannot be trained has weights of None."""
+            """`rows` count the data set's images. A concept that cannot be trained has no `weights`."""
             fitted = calibrated[concept]
             entry = {
                 "record": {"concept": concept, "selection": select.name, "sizes": "as_selected"},
                 "rows": np.empty(0, np.intp),
                 "positive": np.empty(0, bool),
                 "flags": fitted["flags"],
-                "weights": dict.fromkeys(method.name for method in methods),
+                "methods": [method.name for method in methods],
             }
             if "threshold" not in fitted:
                 return entry

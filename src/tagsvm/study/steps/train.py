@@ -25,7 +25,7 @@ CONTROL_Q_POS = (1, 2)
 def _costs(chosen: Entry, q_pos: float, q_neg: float, controls: bool) -> dict[str, np.ndarray]:
     """Each model's cost for each image, by `method/control`. All are 0 where nothing can be trained."""
     positive = chosen["positive"]
-    weights = {name: np.zeros(len(positive)) if q is None else q for name, q in chosen["weights"].items()}
+    weights = chosen.get("weights") or dict.fromkeys(chosen["methods"], np.zeros(len(positive)))
     costs = {f"{name}/none": sample_costs(q, positive, q_pos, q_neg) for name, q in weights.items()}
     if controls:
         for name in list(weights)[1:]:
@@ -71,7 +71,7 @@ def run(
 
     def fit(label: str, wanted: list[str]) -> Iterator[tuple[str, Entry]]:
         chosen = sets[label]
-        if chosen["weights"]["svm"] is None:
+        if "weights" not in chosen:
             yield from ((model, {"flags": []}) for model in wanted)
             return
         kept, every = prepared.usable[chosen["rows"]], _costs(chosen, q_pos, q_neg, controls)

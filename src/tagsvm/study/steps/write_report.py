@@ -46,13 +46,13 @@ def run(
     folders: dict[str, str],
     benchmarks: list[str],
     libraries: dict[str, str],
-    current_lists: list[str],
+    stale_lists: list[str],
     tag_tables: Path | None = None,
     table8: Path | None = None,
     **_: Any,
 ) -> Files:
     results, has = Path(folders["results"]), Contents(*contents)
-    published.withdraw(results, published.list_names(results).difference(current_lists))
+    published.withdraw(results, stale_lists)
     records = Records(
         tag_ap=read_frame("tag_ap", rankings),
         concepts=read_frame("concepts", diagnostics),
