@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 SIGLIP2 = "siglip2"
+SIGLIP2_DIMENSIONS = 768
 BACKBONE_PREFIX = "hf:"
 DECODERS = ("pillow", "pillow-heif", "rawpy", "tifffile")
 
@@ -31,7 +32,10 @@ BUILT_IN = {
     "wavelet_texture": ComputedFeature("rbf", 144),
     "colour_moments": ComputedFeature("rbf", 144),
 }
-NAMED = {SIGLIP2: ComputedFeature("rbf", 768, has_text=True, after_decoding=("pillow",)), **BUILT_IN}
+NAMED = {
+    SIGLIP2: ComputedFeature("rbf", SIGLIP2_DIMENSIONS, has_text=True, after_decoding=("pillow",)),
+    **BUILT_IN,
+}
 _BACKBONE = ComputedFeature("rbf", None, after_decoding=("pillow", "numpy", "torch", "transformers"))
 
 

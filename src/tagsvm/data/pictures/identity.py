@@ -4,6 +4,7 @@ A picture's key is a digest of its decoded pixels. As decoding is slow, the key 
 cheaper ones: that of the file's inode, size and dates, and that of its bytes.
 """
 
+import inspect
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -29,7 +30,7 @@ class KnownPictures(RowCache):
     """Picture keys, each under a `stamp_key` or `content_key`."""
 
     def __init__(self) -> None:
-        code = [file_digest(Path(module.__file__)) for module in (decode, samples)]
+        code = [file_digest(Path(inspect.getfile(module))) for module in (decode, samples)]
         super().__init__("picture keys", *code, *library_versions(DECODERS))
 
     def look_up(self, keys: Sequence[bytes]) -> list[bytes]:

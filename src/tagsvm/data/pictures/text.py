@@ -8,7 +8,7 @@ import numpy as np
 
 from tagsvm.data.pictures import siglip2
 from tagsvm.data.pictures.cache import RowCache, cache_key, library_versions
-from tagsvm.data.pictures.catalogue import NAMED, SIGLIP2
+from tagsvm.data.pictures.catalogue import SIGLIP2, SIGLIP2_DIMENSIONS
 
 TOKENS = 64  # the model was trained on texts padded to this length
 
@@ -37,7 +37,7 @@ class TextEmbedder:
                 vectors[text] = vector
                 cache.add(cache_key(text), vector)
             cache.save()
-        return np.array([vectors[text] for text in texts], np.float32).reshape(-1, NAMED[SIGLIP2].dimensions)
+        return np.array([vectors[text] for text in texts], np.float32).reshape(-1, SIGLIP2_DIMENSIONS)
 
 
 def _embed(texts: list[str], threads: int) -> list[np.ndarray]:

@@ -57,7 +57,7 @@ def _round_weights(weight: np.ndarray, panels: np.ndarray) -> tuple[np.ndarray, 
             peak = max(peak, np.float32(size).view(np.int32))
         step = max(np.int32(peak).view(np.float32) / np.float32(127), np.float32(1e-30))
         inverse = np.float32(1) / step
-        total = 0
+        total = np.int32(0)
         for column in range(inputs):
             level = np.int32(np.rint(row[column] * inverse))
             levels[column] = level

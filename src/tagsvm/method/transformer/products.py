@@ -113,7 +113,8 @@ def _add_products(typing: Any, sums: Any, quad: Any, weights: Any) -> Any:
 
 @intrinsic
 def _no_sums(typing: Any) -> Any:
-    return Lanes(types.int32)(), lambda *_: ir.VectorType(_I32, LANES)(None)
+    whole: Any = types.int32  # `Lanes` is annotated for floats
+    return Lanes(whole)(), lambda *_: ir.VectorType(_I32, LANES)(None)
 
 
 @intrinsic
