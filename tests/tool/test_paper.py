@@ -44,13 +44,13 @@ def test_a_name_that_brown_lacks_still_matches_itself(with_lexicons, run, copy, 
     ranked = run("rank", copy, "--terms", "bokeh", "--recipe", "paper")
     images = read_images(copy)
     tagged = set(np.array(images.ids)[images.tags.holding(["bokeh"])])
-    assert {row["id"] for row in ranked.rows if row["label"] == "1"} == tagged
+    assert {row["id"] for row in ranked.rows[: len(tagged)]} == tagged
     assert "The corpus lacks the name" in ranked.err
     run("rank", copy, "--terms", "xyzzy,bokeh", "--recipe", "paper").refused("Brown corpus holds none of")
 
 
 def test_a_missing_lexicon_is_downloaded_once_to_the_cache(mirror, monkeypatch, tmp_path):
-    with pytest.raises(tagsvm.InputError, match=r"brown\.zip is missing"):
+    with pytest.raises(tagsvm.InputError, match=r"Missing: brown\.zip"):
         find_lexicons("brown")
     with zipfile.ZipFile(body := BytesIO(), "w") as archive:
         archive.writestr("brown/ca01", "The/at")

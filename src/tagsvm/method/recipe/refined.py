@@ -25,7 +25,7 @@ from tagsvm.method.relevance import TagScorer
 FIRST_ROUND_LANDMARKS = 400
 UNKNOWN_WEIGHT = 0.25  # of a photo without any keyword, at most
 SOFT_SHARE = 0.8  # of the second round's targets, at most
-TEXT_SHARE = 0.2  # of the text in the final score, beyond what the targets ask for
+TEXT_SHARE = 0.3  # of the text in the final score, beyond what the targets ask for
 
 
 @dataclass(frozen=True)
