@@ -114,6 +114,20 @@ def test_rejecting_photos_without_keywords_lowers_their_like():
     assert after[scene == 15].mean() < before[scene == 15].mean() - 0.5
 
 
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("seed", range(40))
+def test_tiny_pools_with_copies_and_odd_tags_give_finite_scores(world, seed):
+    rng = np.random.default_rng(seed)
+    size = rng.choice([1, 2, 5, 30])
+    shares = rng.choice([0, 0.4, 1], 2)
+    tags = WordSets.from_lists(np.array(["dog", "cat"])[rng.random(2) < shares] for _ in range(size))
+    pool = replace(world.pool(text=seed % 2), tags=tags, rows=rng.integers(rng.choice([1, 3, 99]), size=size))
+    learnt = learn(pool, DOG)
+    assert np.isfinite(learnt.held_out).all()
+    assert np.isfinite(learnt.trained.scores(world.features)).all()
+    assert np.isfinite(learnt.trained.quality[0].threshold)
+
+
 @pytest.mark.parametrize(("column", "least"), [("10k, dinov2", 0.585), ("10k, colour and edge", 0.23)])
 def test_the_map_on_real_photos_does_not_fall(real_data, column, least):
     collection, features = COLUMNS[column]

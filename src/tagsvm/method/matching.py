@@ -57,7 +57,6 @@ class Keywords:
 
     def __init__(self, written: WordSets, synonyms: Iterable[Sequence[str]] = ()) -> None:
         self.written = written
-        self._lower_case = {spelling_key(tag) for tag in written.vocabulary if tag.islower()}
         self._synonyms: dict[str, str] = {}
         for group in synonyms:
             # Groups that share a word become one.
@@ -92,6 +91,10 @@ class Keywords:
     def matches(self, terms: Sequence[str]) -> tuple[np.ndarray, tuple[Flag, ...]]:
         """`tag_matches` on the keys."""
         return tag_matches(self.sets, terms, self.keys)
+
+    @cached_property
+    def _lower_case(self) -> set[str]:
+        return {spelling_key(tag) for tag in self.written.vocabulary if tag.islower()}
 
     def _singular(self, word: str) -> str:
         if listed := _listed_singular(word):

@@ -71,7 +71,7 @@ def train(
     else:
         report_matches(photos.keywords, terms, flags)
         if Flag.FEW_MATCHES in flags and photos.keywords.written.vocabulary:
-            logger.info("Only %s train photos match. %s", matches.sum(), photos.advice(terms))
+            logger.info("Few train photos match (%s). %s", matches.sum(), photos.advice(terms))
 
     loaded = training_features(photos.folder, features, from_pictures, photos.pool_ids, threads)
     pool = photos.pool(loaded, seed, threads)

@@ -22,7 +22,7 @@ def held_out_auc(
 ) -> tuple[float, bool]:
     """The AUC of two masks, in which a burst of matches counts as one, and whether it is near chance."""
     _, group_of, sizes = np.unique(groups[matches], return_inverse=True, return_counts=True)
-    other_groups = np.count_nonzero(np.bincount(groups[others]))
+    other_groups = int(np.count_nonzero(np.bincount(groups[others])))
     if min(len(sizes), other_groups) < FEWEST_GROUPS:
         return np.nan, False
     auc = float(np.average(_percentiles(scores[matches], scores[others]), weights=1 / sizes[group_of]))

@@ -127,11 +127,12 @@ def learn(pool: Pool, concepts: Concepts) -> Learnt:
     groups = pixels.bursts()
     each = [_Concept(pool, terms, known, groups) for terms in concepts.values()]
     has_tags = np.array([one.has_tags for one in each])
+    taught = np.flatnonzero(has_tags).tolist()
     text = TextScores(pool, concepts, has_tags)
 
     scorer = TagScorer(tags, tags)
     targets = np.zeros((len(each), len(pool)), np.float32)
-    for index in np.flatnonzero(has_tags):
+    for index in taught:
         targets[index] = each[index].first_targets(scorer)
     # If nearly all photos are unknown, they must stand in for the negatives at first. A library in which
     # only dogs and cats are tagged would otherwise teach that whatever is no cat is a dog.
@@ -140,12 +141,12 @@ def learn(pool: Pool, concepts: Concepts) -> Learnt:
     ridge = pixels.ridge(targets, weights, FIRST_ROUND_LANDMARKS)
     held_out = ridge.held_out(ridge.fit_adapted(), groups)
 
-    for index in np.flatnonzero(has_tags):
+    for index in taught:
         targets[index] = each[index].second_targets(
             targets[index], standardised(held_out[index]), text[index]
         )
     del held_out  # to make room for the next
-    ridge = pixels.ridge(targets, np.where(known, 1, UNKNOWN_WEIGHT), LANDMARKS if has_tags.any() else 1)
+    ridge = pixels.ridge(targets, np.where(known, 1, UNKNOWN_WEIGHT), LANDMARKS if taught else 1)
     fit = ridge.fit_adapted()
     held_out = ridge.held_out(fit, groups)
 

@@ -13,6 +13,7 @@ from tagsvm.method.svm.threads import run_all, serial_blas
 
 CHUNK = 1400  # pool rows whose kernel values are held at a time, on each thread
 JITTER = 1e-4  # on the diagonal of K_landmarks, which equal photos make singular
+SLACK = 1e-6  # keeps the held-out scores finite where one group is the whole pool
 OCTAVES = np.array([-2, -1, 0, 1, 2])  # the strengths tried are the usual one times 2 to these powers
 
 KernelRows = Callable[[np.ndarray], np.ndarray]
@@ -130,7 +131,7 @@ class Ridge:
                 for members in _by_size(groups[positions]):
                     block = whitened[members].astype(np.float64)
                     hat = block @ block.swapaxes(1, 2) / strength + 1 / self._size
-                    rest = np.eye(members.shape[1]) - weights[members][..., None] * hat
+                    rest = (1 + SLACK) * np.eye(members.shape[1]) - weights[members][..., None] * hat
                     cells = members[..., None], own
                     fitted[cells] -= hat @ np.linalg.solve(rest, residuals[cells])
             scores[:, positions] = fitted.T
