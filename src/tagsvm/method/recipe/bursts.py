@@ -9,7 +9,7 @@ from scipy.sparse.csgraph import connected_components
 from tagsvm.method.seeds import generator
 from tagsvm.method.svm.threads import run_all
 
-BLOCK = 2048  # photos that are all compared with each other
+BLOCK = 1024  # photos that are all compared with each other
 TREES = 2  # ways of cutting a larger pool into blocks of similar photos
 LINKS = 8  # from each photo, to the nearest in its block
 LARGEST = 256  # photos in one group
