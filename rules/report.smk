@@ -54,7 +54,7 @@ rule write_figures:
 REPORT = plan.stage(
     "write_report",
     "write_report:run",
-    uses=["methods.labels", "contents", "relevance.similarity", "run_facts", "package"],
+    uses=["methods.labels", "contents", "relevance.similarity", "run_facts"],
     from_plan=["folders", "benchmarks", "libraries", "stale_lists"],
 )
 

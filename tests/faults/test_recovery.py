@@ -12,7 +12,7 @@ from tagsvm.study.start import start_jobs
 
 
 def run_in(results, started=1):
-    return run.Run({"results_dir": results, "data_dir": "data"}, started, False, "")
+    return run.Run({"results_dir": results, "data_dir": "data"}, started, "")
 
 
 @pytest.fixture(autouse=True)

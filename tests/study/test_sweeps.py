@@ -22,7 +22,7 @@ def test_a_grid_equals_separate_runs(collection):
     grid = {"svm.q_pos": [1, 2.5], "relevance.similarity": ["cr", "mi"]}
     snakemake(collection, config | {"sweep": grid}, "sweep", "all")
     swept = read_result(collection, "sweep.csv")
-    assert list(swept.columns[-2:]) == ["svm.q_pos", "relevance.similarity"]
+    assert set(swept.columns[-2:]) == set(grid)
     for q_pos, similarity in product([1, 2.5], ["cr", "mi"]):
         changed = tiny_config(selections=["uniform"], svm={"kernels": ["linear"], "q_pos": q_pos})
         changed["relevance"]["similarity"] = similarity

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from snakemake.io import ancient
+from snakemake.settings.enums import RerunTrigger
 
 from tagsvm.data import published
 from tagsvm.data.files import write_text
@@ -47,16 +48,13 @@ def behind(jobs: Iterable[PlannedJob]) -> list[PlannedJob]:
 
 
 class Plan:
-    """With `ignores_dates`, Snakemake makes only the files that are missing or outdated."""
+    """`workflow` is Snakemake's. It learns most of its options only after it has read the rules."""
 
-    def __init__(
-        self, run: Run, workflow_dir: Path, ignores_dates: bool, on_cluster: Callable[[], bool]
-    ) -> None:
+    def __init__(self, run: Run, workflow_dir: Path, workflow: Any) -> None:
         self.run = run
-        self.on_cluster = on_cluster
+        self.workflow = workflow
         self.by_digest: dict[str, PlannedJob] = {}
         self.targets: dict[str, tuple[list[Edge], Collection[Stage]]] = {}
-        self._ignores_dates = ignores_dates
         self._content = FileDigests(DIGEST_STORE)
         self.code_digest = cache(lambda step: code_digest(step_file(step), self._content))
         self.study = Study(Settings.model_validate(run.settings), cache(self._source), workflow_dir)
@@ -64,6 +62,24 @@ class Plan:
     def _source(self, kind: str, place: str | Path, *names: str) -> Source:
         found = fingerprint(kind, Path(place), names, self._content, self.run.download_id)
         return Source(kind, str(place), list(names), found)
+
+    @property
+    def _is_forced(self) -> bool:
+        wanted = self.workflow.dag_settings
+        return bool(wanted and (wanted.forcerun or wanted.forceall or wanted.forcetargets))
+
+    @property
+    def _ignores_dates(self) -> bool:
+        """Not if a job may rerun for another reason, since that would be hidden from the jobs after it."""
+        return set(self.workflow.rerun_triggers) == {RerunTrigger.MTIME} and not self._is_forced
+
+    @cached_property
+    def run_file(self) -> Path:
+        """The file from which a job learns of its run. On a node, every job counts as forced."""
+        if not self.workflow.remote_exec:
+            self.run.forced = self._is_forced
+            self.run.save()
+        return self.run.file
 
     def stage(self, rule: str, step: str, **options: Any) -> Stage:
         return Stage(self, rule, step, **options)
@@ -157,8 +173,13 @@ class Plan:
 
     @property
     def folders(self) -> dict[str, str]:
-        run = self.run
-        return {"results": str(run.results_dir), "work": str(run.work_dir), "prepared": str(run.prepared_dir)}
+        folders = {
+            "results": self.run.results_dir,
+            "work": self.run.work_dir,
+            "prepared": self.run.prepared_dir,
+            "workflow": self.study.workflow_dir,
+        }
+        return {name: str(path) for name, path in folders.items()}
 
     @property
     def benchmarks(self) -> list[str]:

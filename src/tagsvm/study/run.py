@@ -58,8 +58,8 @@ class Run:
 
     settings: dict[str, Any]
     started: int  # in nanoseconds
-    forced: bool  # no job takes over earlier entries
     download_id: str  # stands for the content of archives that are still to come
+    forced: bool = False  # no job takes over earlier entries
 
     def __post_init__(self) -> None:
         self.results_dir = Path(self.settings["results_dir"])
@@ -68,7 +68,7 @@ class Run:
         self.file = STATE_DIR / f"run-{self.started}.json"
 
     def save(self) -> None:
-        write_text(self.file, json.dumps([self.settings, self.started, self.forced, self.download_id]))
+        write_text(self.file, json.dumps([self.settings, self.started, self.download_id, self.forced]))
 
     @classmethod
     def load(cls, file: Path) -> "Run":

@@ -119,7 +119,7 @@ class Stage:
         """Memory and minutes, both doubled at each retry."""
 
         def memory(wildcards: Any, attempt: int) -> int:
-            wrappers = costs.WRAPPERS_MB if self.plan.on_cluster() else 0
+            wrappers = costs.WRAPPERS_MB if self.plan.workflow.non_local_exec else 0
             return (self.cost(self.find(wildcards).settings).memory_mb + wrappers) * 2 ** (attempt - 1)
 
         def minutes(wildcards: Any, threads: int, attempt: int) -> int:
@@ -130,7 +130,7 @@ class Stage:
 
     def job(self, wildcards: Any, input: Any) -> list[str]:
         """For `params:`. Taking `input` keeps Snakemake from comparing it between runs."""
-        return [str(self.plan.run.file), str(self.plan.job_file(self.find(wildcards)))]
+        return [str(self.plan.run_file), str(self.plan.job_file(self.find(wildcards)))]
 
     def job_for(self, settings: JobSettings) -> "PlannedJob":
         own = {name: value for name, value in settings.wildcards.items() if f"{{{name}}}" in self.label}

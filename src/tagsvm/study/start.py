@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from snakemake.settings.types import DeploymentMethod, RerunTrigger
+from snakemake.settings.types import DeploymentMethod
 
 from tagsvm.data.files import write_text
 from tagsvm.data.official.inputs import new_run_id
@@ -34,9 +34,7 @@ def plan_run(workflow: Any, config: dict[str, Any], workflow_dir: Path) -> Plan:
     workflow.register_envvars(variable)
     in_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
     os.environ.update(_job_environment(workflow_dir, in_conda, workflow.remote_exec))
-    # Ignoring dates would hide from later jobs that one reruns for another reason.
-    by_date_alone = workflow.dag_settings and set(workflow.rerun_triggers) == {RerunTrigger.MTIME}
-    plan = Plan(run, workflow_dir, by_date_alone and not run.forced, lambda: workflow.non_local_exec)
+    plan = Plan(run, workflow_dir, workflow)
     for notice in plan.study.notices:
         print(notice, file=sys.stderr)
     return plan
@@ -49,10 +47,7 @@ def _new_run(workflow: Any, config: dict[str, Any]) -> Run:
     settings = checked_settings(config, [] if is_module else workflow.configfiles)
     if Path(sys.argv[0]).parts[-2:] in (("bin", "snakemake"), ("snakemake", "__main__.py")):
         refuse_repeated_options(sys.argv)
-    wanted = workflow.dag_settings
-    forced = bool(wanted and (wanted.forcerun or wanted.forceall or wanted.forcetargets))
-    run = Run(settings.model_dump(mode="json"), time.time_ns(), forced, new_run_id(Path(settings.data_dir)))
-    run.save()
+    run = Run(settings.model_dump(mode="json"), time.time_ns(), new_run_id(Path(settings.data_dir)))
     write_text(NOW, str(run.started), durable=False)
     return run
 

@@ -212,11 +212,8 @@ class JobSettings:
             "reproduced": self._reproduced("relevance", "uniform", "gaussian", "svm", "diagnostics"),
             "missing": self.missing,
             "settings": written.for_readers(self.study.settings),
+            "digest": self.source("package", self.workflow_dir).fingerprint,
         }
-
-    @property
-    def package(self) -> Source:
-        return self.source("package", self.workflow_dir)
 
     @property
     def all_terms(self) -> dict[str, dict[str, list[str]]]:

@@ -12,7 +12,7 @@ from tagsvm.report.outputs import Contents, Files, figure_files
 from tagsvm.report.page.run import Run
 from tagsvm.report.page.write import write_report
 from tagsvm.report.records import Records
-from tagsvm.study.job import Job, Source
+from tagsvm.study.job import Job
 from tagsvm.study.steps import provenance, write_settings
 from tagsvm.study.steps.records import read_frame
 from tagsvm.study.steps.tables import Named, as_labels
@@ -42,7 +42,6 @@ def run(
     contents: list[bool],
     similarity: str,
     run_facts: dict[str, Any],
-    package: Source,
     folders: dict[str, str],
     benchmarks: list[str],
     libraries: dict[str, str],
@@ -63,10 +62,9 @@ def run(
     )
     settings_file = f"{without_place(str(results))}/{write_settings.NAME}"
     facts = Run(
-        digest=package.fingerprint,
         date=datetime.now(UTC).date().isoformat(),
         command=shlex.join(["tagsvm", "study", "--configfile", settings_file]),
-        commit=provenance.commit(Path(package.place)),
+        commit=provenance.commit(Path(folders["workflow"])),
         similarity=similarity,
         datasets=_datasets(job, run_facts.pop("features")),
         inputs=provenance.input_files([tag_inputs, feature_inputs]),
