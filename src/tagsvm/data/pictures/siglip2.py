@@ -52,12 +52,14 @@ def model_folder() -> Path:
 
 
 def _download() -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url, try_to_load_from_cache
 
     paths = [try_to_load_from_cache(REPOSITORY, name, revision=REVISION) for name in SHA256]
     try:
         if not all(isinstance(path, str) for path in paths):
             logger.warning("Downloading the model %s (1.5 GB). This is needed only once.", REPOSITORY)
+            # Without a connection this fails at once, where a download would retry for half a minute.
+            get_hf_file_metadata(hf_hub_url(REPOSITORY, TOKENIZER, revision=REVISION))
             paths = [hf_hub_download(REPOSITORY, name, revision=REVISION) for name in SHA256]
     # The hub's clients report a lost connection or a full disk with errors of many types.
     except Exception as error:
