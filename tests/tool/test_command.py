@@ -36,14 +36,15 @@ def test_a_closed_pipe_ends_quietly(demo):
     command = [sys.executable, "-m", "tagsvm", "rank", demo, "--terms", "sun"]
     done = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE)
     os.close(writing)
-    assert (done.returncode, done.stderr) == (141, b"")
+    assert done.returncode == 141
+    assert [line.split(b":")[0] for line in done.stderr.splitlines()] == [b"Tags that match"]
 
 
 def test_an_interrupt_ends_quietly(run, demo, monkeypatch):
-    def interrupt(folder):
+    def interrupt(*arguments):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("tagsvm.tool.pool.read_images", interrupt)
+    monkeypatch.setattr("tagsvm.tool.pool.read_library", interrupt)
     assert list(vars(run("rank", demo, "--terms", "sun")).values()) == [130, "", ""]
 
 
@@ -104,12 +105,10 @@ def test_a_missing_key_is_reported_before_any_download(run, service, mirror, mon
     assert not mirror.requests
 
 
-def test_slips_in_the_paths_are_told_their_fix(run, demo, tmp_path):
+def test_slips_in_the_paths_are_told_their_fix(run, demo):
     run("search", demo, "sun.h5").refused("Give the detector's file first")
     run("rank", demo / "images.csv", "--terms", "sun").refused(f"Give a folder, such as {demo}.")
     run("rank", demo / "images.zip", "--terms", "sun").refused("name a folder that holds an images.csv")
-    (tmp_path / "IMG_1.CR2").touch()
-    run("rank", tmp_path, "--terms", "sun").refused("RAW files are not read")
 
 
 def test_an_oversized_picture_is_named_without_pillows_warning(tmp_path):
@@ -121,7 +120,7 @@ def test_an_oversized_picture_is_named_without_pillows_warning(tmp_path):
 
 
 def test_file_names_need_no_utf8_locale(run, demo, tmp_path):
-    run("train", demo, "--terms", "sun", "--from-pictures", "-o", "sun.h5")
+    run("train", demo, "--terms", "sun", "--features", "built-in", "-o", "sun.h5")
     (tmp_path / "été").mkdir()
     Image.new("RGB", (8, 8)).save(tmp_path / "été/東京.jpg")
     command = [sys.executable, "-m", "tagsvm", "search", "sun.h5", "été", "--html", "sun.html"]

@@ -43,7 +43,7 @@ def test_a_name_that_brown_lacks_still_matches_itself(with_lexicons, run, copy, 
     edit_rows(copy, lambda row: {"tags": row["tags"].replace("sun", "bokeh")})
     ranked = run("rank", copy, "--terms", "bokeh", "--recipe", "paper")
     images = read_images(copy)
-    tagged = set(np.array(images.ids)[images.tags.holding(["bokeh"])])
+    tagged = set(np.array(images.ids)[images.tags.holding(["bokeh", "bokehs"])])
     assert {row["id"] for row in ranked.rows[: len(tagged)]} == tagged
     assert "The corpus lacks the name" in ranked.err
     run("rank", copy, "--terms", "xyzzy,bokeh", "--recipe", "paper").refused("Brown corpus holds none of")
