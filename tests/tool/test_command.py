@@ -111,9 +111,10 @@ def test_slips_in_the_paths_are_told_their_fix(run, demo):
     run("rank", demo / "images.zip", "--terms", "sun").refused("name a folder that holds an images.csv")
 
 
-def test_an_oversized_picture_is_named_without_pillows_warning(tmp_path):
+def test_an_oversized_picture_is_named_without_pillows_warning(demo, tmp_path):
+    tagsvm.train(demo, "sun", features="colour_moments").save("sun.h5")
     Image.new("1", (16_000, 16_000)).save(tmp_path / "huge.png")
-    command = [sys.executable, "-m", "tagsvm", "rank", tmp_path, "--terms", "sun"]
+    command = [sys.executable, "-m", "tagsvm", "search", "sun.h5", tmp_path]
     notes = subprocess.run(command, capture_output=True, text=True).stderr
     assert "huge.png cannot be read: it has more than" in notes
     assert "Warning" not in notes

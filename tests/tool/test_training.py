@@ -200,3 +200,26 @@ def test_a_keyword_with_a_comma_is_one_term_and_synonyms_join(tmp_path):
         ranking = tagsvm.rank("photos", "Smith, John", synonyms=synonyms)
         found = np.array(ranking.ids)[ranking.labels]
         assert {int(name.removesuffix(".jpg")) % 4 for name in found} == expected
+
+
+def test_with_a_text_side_no_tag_is_needed(run, demo, monkeypatch):
+    width = tagsvm.train(demo, "sun", features="colour_moments").parts[0].vectors.shape[1]
+    for module in ("pool", "training"):
+        monkeypatch.setattr(
+            f"tagsvm.tool.{module}.text_embedder", lambda *_: lambda words: np.eye(len(words), width)
+        )
+    for recipe in ("refined", "zero_shot"):
+        trained = run(
+            "train",
+            demo,
+            "--terms",
+            "Sonne",
+            "--features",
+            "colour_moments",
+            "--recipe",
+            recipe,
+            "-o",
+            recipe,
+        )
+        assert "Few train photos match (0)" in trained.err
+    assert tagsvm.search("refined", demo, top=20).ids == tagsvm.search("zero_shot", demo, top=20).ids
