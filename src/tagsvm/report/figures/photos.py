@@ -35,7 +35,8 @@ def _thumbnails(place: Path, names: Mapping[str, str | None]) -> dict[str, bytes
     with suppress(InputError), open_pictures(place) as pictures:
         for image, name in names.items():
             with suppress(InputError, UnreadablePicture):
-                found |= {image: pictures.thumbnail(name, SIDE)} if name else {}
+                if name:
+                    found[image] = pictures.thumbnail(name, SIDE)
     return found
 
 
