@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from devtools.plans import planned_jobs
-from tests.studies import EXAMPLE_PLUGIN, read_result, run_in_process, snakemake, tiny_config
+from tests.studies import EXAMPLE_PLUGIN, read_result, run_in_process, snakemake, tiny_config, write_tiny
 
 
 def separately(collection, name, config):
@@ -17,7 +17,8 @@ def separately(collection, name, config):
     return read_result(collection / name)
 
 
-def test_a_grid_equals_separate_runs(collection):
+def test_a_grid_equals_separate_runs(tmp_path):
+    write_tiny(collection := tmp_path, concepts=6)
     config = tiny_config(selections=["uniform"], svm={"kernels": ["linear"]})
     grid = {"svm.q_pos": [1, 2.5], "relevance.similarity": ["cr", "mi"]}
     snakemake(collection, config | {"sweep": grid}, "sweep", "all")
