@@ -41,7 +41,7 @@ def _dotted(mapping: Any) -> Any:
     """`{svm: {q_pos: [1, 2]}}` means `{svm.q_pos: [1, 2]}`."""
     if not isinstance(mapping := _or_empty(mapping), dict):
         return mapping
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in mapping.items():
         inner = _dotted(value) if isinstance(value, dict) else None
         flat |= {f"{key}.{name}": inner[name] for name in inner} if inner else {key: value}
@@ -69,11 +69,6 @@ Values = Annotated[list[Any], BeforeValidator(_listed), Field(min_length=1)]
 Checksum = Annotated[str, Field(pattern=r"^(sha256:[0-9a-f]{64}|md5:[0-9a-f]{32}|)$")]
 
 
-def _among(names: Any) -> dict[str, Any]:
-    """Built-in choices, for the schema. `Methods` checks the value, since a plugin may add others."""
-    return {"examples": list(names)}
-
-
 def _check_known(place: str, names: Any, known: Any) -> None:
     for name in names:
         if name not in known:
@@ -99,7 +94,7 @@ class Section(BaseModel):
 
 
 class Relevance(Section):
-    similarity: str = Field(default="cr", **_among(SIMILARITIES))
+    similarity: str = Field(default="cr", examples=list(SIMILARITIES))
     """The word similarity, or a plugin's tag scorer, that the detectors are trained from."""
     corpus: Literal["brown", "brown_paragraphs", "brown_sentences", "tags", "file"] = "brown"
     """The texts that words are counted in: Brown (by document), the pool's own tags, or `corpus_file`."""
@@ -255,7 +250,7 @@ class Settings(Section):
     seeds: Distinct[Natural] = Field(default=[0], min_length=1)
     """Each seed repeats the sampling and training. Table III and the figures use the first."""
     relevance: Relevance = Relevance()
-    selections: Distinct[str] = Field(default=list(SELECTIONS), min_length=1, **_among(SELECTIONS))
+    selections: Distinct[str] = Field(default=list(SELECTIONS), min_length=1, examples=list(SELECTIONS))
     """The ways to choose a training set."""
     uniform: Uniform = Uniform()
     gaussian: Gaussian = Gaussian()
@@ -263,7 +258,7 @@ class Settings(Section):
     diagnostics: Diagnostics = Diagnostics()
     controls: bool = True
     """Also train the controls, which tell the effect of weights from that of smaller costs and sets."""
-    baselines: Distinct[str] = Field(default=[], **_among(BASELINES))
+    baselines: Distinct[str] = Field(default=[], examples=BASELINES)
     """Other recipes to compare with the paper's best cell, each with the first seed."""
     refined: bool = False
     """Add the baseline `refined`, and give it a table of its own."""
