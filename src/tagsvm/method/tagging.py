@@ -23,15 +23,15 @@ LEARNABLE_AUC_WITH_TEXT = 0.7
 TRUSTED_TEXT = 0.95
 
 BINS = 48
-SLOPES = np.array(
-    [0.55, 0.8, 1.2, 1.8]
-)  # over the tagged photos' mean score and the variance within the split
+SLOPES = np.array([0.27, 0.4, 0.6, 0.9])  # times `_steepness`
 STRAY_SHARE = 0.15  # of the tags, which fall on any photo
 MAX_TAGGED_SHARE = 0.95
 SPLIT_PRIOR = 12.0  # nats for an edge, times the share of the scores' variance that it explains
-# Scores that fall into two heaps deserve more trust than a bell curve, whose best split explains 0.64.
-SPLITS = (0.5, 0.8)
-SPLIT_LOG_ODDS = (-1.6, 0.35)
+# Trust rises from none to full as the scores fall into two heaps (a bell curve's best split explains 0.64 of
+# its variance), or as the AUC nears 1. It shifts the log odds.
+TRUSTED_SPLITS = (0.6, 0.8)
+TRUSTED_AUCS = (0.92, 0.99)
+TRUST_LOG_ODDS = (-2.0, 1.0)
 WRONG_TAG_RATE = 1.35  # on photos that do not show the keyword, as a multiple of the rate on all photos
 MARGIN = 1e-9  # 0 and 1 are kept for the user's own decisions
 
@@ -65,8 +65,8 @@ class Curves:
         return result.clip(MARGIN, 1 - MARGIN)
 
 
-def fit_curves(scores: np.ndarray, is_tagged: np.ndarray, has_keywords: np.ndarray) -> Curves:
-    """From the pool's held-out scores and two masks. Photos without keywords say nothing of the tags."""
+def fit_curves(scores: np.ndarray, is_tagged: np.ndarray, has_keywords: np.ndarray, auc: float) -> Curves:
+    """From the pool's held-out scores, two masks of its photos, and the held-out AUC, which may be NaN."""
     scores = scores.astype(np.float64)
     spread = scores.std() or 1.0
     centres, width = np.linspace(scores.min(), scores.max() + 1e-6 * spread, BINS, retstep=True)
@@ -77,12 +77,14 @@ def fit_curves(scores: np.ndarray, is_tagged: np.ndarray, has_keywords: np.ndarr
     explained = _explained_by_split(standard, photos)
     best_split = min(explained.max(), 1)
 
-    lift = max(standard @ tags / max(tags.sum(), 1), 0.5)
-    slopes = SLOPES / lift / (1.01 - best_split)
+    auc = np.fmax(auc, 0.5)
+    slopes = SLOPES * _steepness(standard @ tags / max(tags.sum(), 1), best_split, auc)
     log_odds = slopes[:, None, None] * (standard - standard[:, None])  # (slopes, edges, bins)
     weights, tagged_share = _posterior(expit(log_odds), photos, tags, SPLIT_PRIOR * explained)
 
-    each = expit(log_odds + np.interp(best_split, SPLITS, SPLIT_LOG_ODDS))
+    by_split = np.interp(best_split, TRUSTED_SPLITS, TRUST_LOG_ODDS)
+    by_auc = np.interp(auc, TRUSTED_AUCS, TRUST_LOG_ODDS)
+    each = expit(log_odds + max(by_split, by_auc))
     shown = np.tensordot(weights, each)
     rightly_tagged = np.tensordot(weights * tagged_share, each)
     wrongly_tagged = WRONG_TAG_RATE * tags.sum() / photos.sum() * (1 - shown)
@@ -92,6 +94,11 @@ def fit_curves(scores: np.ndarray, is_tagged: np.ndarray, has_keywords: np.ndarr
         (shown - rightly_tagged) / (1 - rightly_tagged),
         rightly_tagged / (rightly_tagged + wrongly_tagged),
     )
+
+
+def _steepness(tagged_mean: float, best_split: float, auc: float) -> float:
+    """The curve spans the way up to the tagged photos' scores, and is steeper the more they stand apart."""
+    return (auc / (1.01 - auc)) ** 0.4 / (1.01 - best_split) ** 0.75 / max(tagged_mean, 0.5)
 
 
 def _explained_by_split(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
