@@ -4,7 +4,7 @@ Photos show the keyword with probability sigmoid(slope · (score - edge)), and a
 it are tagged. So the rate of tags rises about the edge and levels off at that share (Elkan and Noto, 2008). A
 few dozen tags place the edge only roughly, so the result is a mean over all edges and several slopes.
 
-The constants were fitted to the labels of MIRFLICKR's train photos and to generated scores.
+The constants were fitted to the labels of MIRFLICKR's and NUS-WIDE's train photos, and to generated scores.
 """
 
 from dataclasses import dataclass
@@ -23,15 +23,18 @@ LEARNABLE_AUC_WITH_TEXT = 0.7
 TRUSTED_TEXT = 0.95
 
 BINS = 48
-SLOPES = np.array([0.27, 0.4, 0.6, 0.9])  # times `_steepness`
+SLOPES = np.array([0.37, 0.61, 1.0])  # times `_steepness`
 STRAY_SHARE = 0.15  # of the tags, which fall on any photo
 MAX_TAGGED_SHARE = 0.95
-SPLIT_PRIOR = 12.0  # nats for an edge, times the share of the scores' variance that it explains
+TAG_WEIGHT = 0.35  # of each tag's evidence, since people tag the clearest examples rather than any
+SHARE_PRIOR = 7.0  # nats for an edge, times the share tagged that it implies
+USUAL_MAX_SHARE = 0.8
+SPLIT_PRIOR = 8.0  # nats for an edge, times the share of the scores' variance that it explains
 # Trust rises from none to full as the scores fall into two heaps (a bell curve's best split explains 0.64 of
 # its variance), or as the AUC nears 1. It shifts the log odds.
 TRUSTED_SPLITS = (0.6, 0.8)
 TRUSTED_AUCS = (0.92, 0.99)
-TRUST_LOG_ODDS = (-2.0, 1.0)
+TRUST_LOG_ODDS = (-1.2, 0.65)
 WRONG_TAG_RATE = 1.35  # on photos that do not show the keyword, as a multiple of the rate on all photos
 MARGIN = 1e-9  # 0 and 1 are kept for the user's own decisions
 
@@ -116,5 +119,6 @@ def _posterior(
     right_tags = max((1 - STRAY_SHARE) * tags.sum(), 1)
     where_tags_fall = (1 - STRAY_SHARE) * shown / showing[..., None] + STRAY_SHARE / photos.sum()
     # Tags are Poisson counts. Integrating out the share, which is at most 1, leaves the incomplete gamma.
-    evidence = np.log(where_tags_fall) @ tags + np.log(gammainc(right_tags, showing) + 1e-300)
-    return softmax(evidence + log_prior), np.minimum(right_tags / showing, MAX_TAGGED_SHARE)
+    evidence = TAG_WEIGHT * np.log(where_tags_fall) @ tags + np.log(gammainc(right_tags, showing) + 1e-300)
+    share = np.minimum(right_tags / showing, MAX_TAGGED_SHARE)
+    return softmax(evidence + log_prior + SHARE_PRIOR * np.minimum(share, USUAL_MAX_SHARE)), share

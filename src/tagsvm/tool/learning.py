@@ -21,7 +21,7 @@ from tagsvm.method.tagging import MIN_PHOTOS, fit_curves, is_learnable
 from tagsvm.method.wordsets import WordSets
 from tagsvm.tool.arguments import PathLike, Words, as_path, check_count, thread_count
 from tagsvm.tool.features import training_features
-from tagsvm.tool.pool import TaggedPhotos
+from tagsvm.tool.pool import TaggedPhotos, usable_photos
 
 SCORES_AT_A_TIME = 10**8  # photos times keywords, which bounds the memory
 # One year's holidays can look alike, but that does not date another photo.
@@ -163,8 +163,7 @@ class Learner:
             photos.folder, self._features, self._from_pictures, photos.ids, self.threads
         )
         pool = photos.pool(features, self._seed, self.threads)
-        is_readable = np.all([one.present for one in features.values()], axis=0)
-        others = np.flatnonzero(is_readable & photos.library.is_test)
+        others = np.flatnonzero(usable_photos(features, photos.ids) & photos.library.is_test)
         other_features = {name: one.values[others] for name, one in features.items()}
         is_keyworded = np.diff(self.keywords.sets.matrix.indptr) > 0
 
