@@ -23,18 +23,18 @@ LEARNABLE_AUC_WITH_TEXT = 0.7
 TRUSTED_TEXT = 0.95
 
 BINS = 48
-SLOPES = np.array([0.37, 0.61, 1.0])  # times `_steepness`
+SLOPES = np.array([0.6, 1.0, 1.7])  # times `_steepness`
 STRAY_SHARE = 0.15  # of the tags, which fall on any photo
 MAX_TAGGED_SHARE = 0.95
-TAG_WEIGHT = 0.35  # of each tag's evidence, since people tag the clearest examples rather than any
-SHARE_PRIOR = 7.0  # nats for an edge, times the share tagged that it implies
+TAG_WEIGHT = 0.05  # of each tag's evidence, since people tag the clearest examples rather than any
+SHARE_PRIOR = 10.0  # nats for an edge, times the share tagged that it implies
 USUAL_MAX_SHARE = 0.8
-SPLIT_PRIOR = 8.0  # nats for an edge, times the share of the scores' variance that it explains
+SPLIT_PRIOR = 10.0  # nats for an edge, times the share of the scores' variance that it explains
 # Trust rises from none to full as the scores fall into two heaps (a bell curve's best split explains 0.64 of
 # its variance), or as the AUC nears 1. It shifts the log odds.
 TRUSTED_SPLITS = (0.6, 0.8)
 TRUSTED_AUCS = (0.92, 0.99)
-TRUST_LOG_ODDS = (-1.2, 0.65)
+TRUST_LOG_ODDS = (-1.4, 0.95)
 WRONG_TAG_RATE = 1.35  # on photos that do not show the keyword, as a multiple of the rate on all photos
 MARGIN = 1e-9  # 0 and 1 are kept for the user's own decisions
 
