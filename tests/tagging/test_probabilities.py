@@ -2,13 +2,15 @@ import numpy as np
 import pytest
 from scipy.special import expit, logit
 
+from tagsvm.method.recipe.interface import Quality
 from tagsvm.method.tagging import CUT_OFF, fit_curves
 
 
 def fit(scores, is_tagged, has_keywords):
     others = scores[has_keywords & ~is_tagged]
     auc = (scores[is_tagged, None] > others).mean() if is_tagged.any() and len(others) else np.nan
-    return fit_curves(scores, is_tagged, has_keywords, auc)
+    count = int(is_tagged.sum())
+    return fit_curves(scores, is_tagged, has_keywords, Quality(auc, count, count, False, 0, 0))
 
 
 def library(separation, prevalence, tagged_share, size=6000):
@@ -41,14 +43,18 @@ def test_a_missing_tag_counts_only_where_tags_are_seldom_missing():
     assert np.allclose(careless.with_other_keywords, careless.without_keywords, atol=0.05)
 
 
+def test_a_few_tags_on_a_common_style_do_not_claim_all_its_photos():
+    scores, is_tagged, has_keywords, _ = library(2, 0.3, 0.012)
+    probabilities = fit(scores, is_tagged, has_keywords).probabilities(scores, is_tagged, has_keywords)
+    assert (probabilities >= CUT_OFF).sum() < 10 * is_tagged.sum() < 200
+
+
 def test_probabilities_rise_with_the_score_whatever_its_units():
     scores, *masks, _ = library(2, 0.1, 0.3)
     curves = fit(scores, *masks)
     assert (np.diff([curves.without_keywords, curves.with_other_keywords, curves.tagged]) > 0).all()
     moved = 40 * scores - 7
-    assert np.allclose(
-        fit(moved, *masks).probabilities(moved, *masks), curves.probabilities(scores, *masks)
-    )
+    assert np.allclose(fit(moved, *masks).probabilities(moved, *masks), curves.probabilities(scores, *masks))
 
 
 @pytest.mark.filterwarnings("error")

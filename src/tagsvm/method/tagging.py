@@ -21,6 +21,7 @@ LEARNABLE_AUC = 0.75
 # out, less will do.
 LEARNABLE_AUC_WITH_TEXT = 0.7
 TRUSTED_TEXT = 0.95
+AUC_ERROR = 0.3  # over the root of the number of shots
 
 BINS = 48
 SLOPES = np.array([0.6, 1.0, 1.7])  # times `_steepness`
@@ -35,6 +36,13 @@ SPLIT_PRIOR = 10.0  # nats for an edge, times the share of the scores' variance 
 TRUSTED_SPLITS = (0.6, 0.8)
 TRUSTED_AUCS = (0.92, 0.99)
 TRUST_LOG_ODDS = (-1.4, 0.95)
+# A few tags must not claim a third of the library. Each vouches for some photos: more if the name bears the tags
+# out, and more again as the AUC nears 1.
+PHOTOS_PER_TAG = 10
+PHOTOS_PER_TAG_WITH_TEXT = 50
+NEAR_PERFECT_AUCS = (0.97, 0.995)
+NEAR_PERFECT_FACTOR = (1, 10)
+EXCESS_PRIOR = 10.0  # nats against an edge, times the log of its photos over those vouched for
 WRONG_TAG_RATE = 1.35  # on photos that do not show the keyword, as a multiple of the rate on all photos
 MARGIN = 1e-9  # 0 and 1 are kept for the user's own decisions
 
@@ -42,7 +50,9 @@ MARGIN = 1e-9  # 0 and 1 are kept for the user's own decisions
 def is_learnable(quality: Quality) -> bool:
     """Whether a keyword can be told from the pixels well enough to suggest it."""
     least = LEARNABLE_AUC_WITH_TEXT if quality.text_weight >= TRUSTED_TEXT else LEARNABLE_AUC
-    return bool(quality.auc >= least) and not quality.near_chance
+    return (
+        bool(quality.auc - AUC_ERROR / np.sqrt(max(quality.groups, 1)) >= least) and not quality.near_chance
+    )
 
 
 @dataclass(frozen=True)
@@ -68,8 +78,10 @@ class Curves:
         return result.clip(MARGIN, 1 - MARGIN)
 
 
-def fit_curves(scores: np.ndarray, is_tagged: np.ndarray, has_keywords: np.ndarray, auc: float) -> Curves:
-    """From the pool's held-out scores, two masks of its photos, and the held-out AUC, which may be NaN."""
+def fit_curves(
+    scores: np.ndarray, is_tagged: np.ndarray, has_keywords: np.ndarray, quality: Quality
+) -> Curves:
+    """From the pool's held-out scores, and two masks of its photos."""
     scores = scores.astype(np.float64)
     spread = scores.std() or 1.0
     centres, width = np.linspace(scores.min(), scores.max() + 1e-6 * spread, BINS, retstep=True)
@@ -80,10 +92,12 @@ def fit_curves(scores: np.ndarray, is_tagged: np.ndarray, has_keywords: np.ndarr
     explained = _explained_by_split(standard, photos)
     best_split = min(explained.max(), 1)
 
-    auc = np.fmax(auc, 0.5)
+    auc = np.fmax(quality.auc, 0.5)
     slopes = SLOPES * _steepness(standard @ tags / max(tags.sum(), 1), best_split, auc)
     log_odds = slopes[:, None, None] * (standard - standard[:, None])  # (slopes, edges, bins)
-    weights, tagged_share = _posterior(expit(log_odds), photos, tags, SPLIT_PRIOR * explained)
+    excess = np.maximum(np.cumsum(photos[::-1])[::-1] / _vouched_for(quality, auc), 1)
+    log_prior = SPLIT_PRIOR * explained - EXCESS_PRIOR * np.log(excess)
+    weights, tagged_share = _posterior(expit(log_odds), photos, tags, log_prior)
 
     by_split = np.interp(best_split, TRUSTED_SPLITS, TRUST_LOG_ODDS)
     by_auc = np.interp(auc, TRUSTED_AUCS, TRUST_LOG_ODDS)
@@ -96,6 +110,15 @@ def fit_curves(scores: np.ndarray, is_tagged: np.ndarray, has_keywords: np.ndarr
         shown,
         (shown - rightly_tagged) / (1 - rightly_tagged),
         rightly_tagged / (rightly_tagged + wrongly_tagged),
+    )
+
+
+def _vouched_for(quality: Quality, auc: float) -> float:
+    """The most photos that may well show the keyword."""
+    cautious_count = max(np.sqrt(quality.groups) - 1.5, 0.5) ** 2
+    each = PHOTOS_PER_TAG_WITH_TEXT if quality.text_weight >= TRUSTED_TEXT else PHOTOS_PER_TAG
+    return quality.matches + cautious_count * each * float(
+        np.interp(auc, NEAR_PERFECT_AUCS, NEAR_PERFECT_FACTOR)
     )
 
 

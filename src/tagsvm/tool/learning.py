@@ -178,7 +178,7 @@ class Learner:
                 scores[pool.rows] = learnt.held_out[index]
                 scores[others] = other_scores[index]
                 has_keyword = self.has_keyword(name)
-                curves = fit_curves(learnt.held_out[index], learnt.matches[index], learnt.known, quality.auc)
+                curves = fit_curves(learnt.held_out[index], learnt.matches[index], learnt.known, quality)
                 probability = curves.probabilities(scores, has_keyword, is_keyworded)
                 for row, accepted in self._decided_rows[name].items():
                     probability[row] = accepted
