@@ -1,8 +1,8 @@
 """The probability that a photo shows a keyword, from its held-out score, where most tags are missing.
 
-Photos show the keyword with probability sigmoid(slope · (score - edge)), and a fixed share of those that show
-it are tagged. So the rate of tags rises about the edge and levels off at that share (Elkan and Noto, 2008). A
-few dozen tags place the edge only roughly, so the result is a mean over all edges and several slopes.
+Photos show the keyword with probability sigmoid(slope · (score - edge)), and some share of those are tagged.
+An edge is the more likely, the better it splits the scores into two heaps, the larger the share that it
+implies, and the better it explains where the tags fall. The result is a mean over all edges and a few slopes.
 
 The constants were fitted to the labels of MIRFLICKR's and NUS-WIDE's train photos, and to generated scores.
 """
@@ -16,12 +16,7 @@ from tagsvm.method.recipe.interface import Quality
 
 MIN_PHOTOS = 5
 CUT_OFF = 0.3  # about where precision and recall are in balance
-LEARNABLE_AUC = 0.75
-# What many photos show has a low AUC, as its untagged photos count against it. If the name bears the tags
-# out, less will do.
-LEARNABLE_AUC_WITH_TEXT = 0.7
-TRUSTED_TEXT = 0.95
-AUC_ERROR = 0.3  # over the root of the number of shots
+TRUSTED_TEXT = 0.95  # the text weight from which the keyword's name bears its tags out
 
 BINS = 48
 SLOPES = np.array([0.6, 1.0, 1.7])  # times `_steepness`
@@ -36,8 +31,8 @@ SPLIT_PRIOR = 10.0  # nats for an edge, times the share of the scores' variance 
 TRUSTED_SPLITS = (0.6, 0.8)
 TRUSTED_AUCS = (0.92, 0.99)
 TRUST_LOG_ODDS = (-1.4, 0.95)
-# A few tags must not claim a third of the library. Each vouches for some photos: more if the name bears the tags
-# out, and more again as the AUC nears 1.
+# A few tags must not claim a third of the library. Each vouches for some photos: more if the name bears the
+# tags out, and more again as the AUC nears 1.
 PHOTOS_PER_TAG = 10
 PHOTOS_PER_TAG_WITH_TEXT = 50
 NEAR_PERFECT_AUCS = (0.97, 0.995)
@@ -49,10 +44,10 @@ MARGIN = 1e-9  # 0 and 1 are kept for the user's own decisions
 
 def is_learnable(quality: Quality) -> bool:
     """Whether a keyword can be told from the pixels well enough to suggest it."""
-    least = LEARNABLE_AUC_WITH_TEXT if quality.text_weight >= TRUSTED_TEXT else LEARNABLE_AUC
-    return (
-        bool(quality.auc - AUC_ERROR / np.sqrt(max(quality.groups, 1)) >= least) and not quality.near_chance
-    )
+    # What many photos show has a low AUC, as its untagged photos count against it. So with the text's
+    # support, less will do. A few shots, such as one camera's, often look alike by chance.
+    least, margin = (0.7, 0.3) if quality.text_weight >= TRUSTED_TEXT else (0.75, 0.5)
+    return bool(quality.auc >= least + margin / np.sqrt(max(quality.groups, 1))) and not quality.near_chance
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ def write_gallery(
             for row, probability in zip(pairs["row"][:room], pairs["probability"][:room], strict=True)
         ]
         sections.append(gallery.Section(str(keyword), cards, int(pairs["is_above"].sum())))
-    sections.sort(key=lambda section: (not section.above_line, section.keyword.casefold()))
+    sections.sort(key=lambda section: -(section.above_line or 0))
     gallery.write_page(as_path(html), command, photos.folder, sections, learner.decisions, learner.threads)
 
 
