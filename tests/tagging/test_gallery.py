@@ -97,8 +97,11 @@ def test_a_photo_enlarges_and_links_to_its_original(visit, library):
 
 def test_a_search_marks_new_hits_and_says_when_there_are_none(visit, library):
     detector = tagsvm.train(library, "dog", **OPTIONS)
-    tagsvm.search(detector, library, top=40, html="review.html")
-    assert set(shown(visit(), "figure:has(.new):has(~ .line)")) == {name for name, _ in lacking("dog")}
+    hits = tagsvm.search(detector, library, top=40, html="review.html")
+    page = visit()
+    assert shown(page, "figure:has(~ .line)") == hits.ids[: (hits.scores >= detector.threshold).sum()] != []
+    new_dogs = {name for name in shown(page, "figure:has(.new)") if name.startswith("dog")}
+    assert new_dogs == {name for name, _ in lacking("dog")}
     tagsvm.search(detector, sorted(library.glob("sea*")), html="review.html")
     assert "No photo here seems to show “dog”" in visit().inner_text("main")
 
@@ -121,10 +124,11 @@ def test_users_words_stay_text_and_come_back_unchanged(visit, library, downloads
 
 def test_a_long_review_goes_on_with_the_undecided(visit, library, downloads, monkeypatch):
     monkeypatch.setattr("tagsvm.tool.review.GALLERY_PHOTOS", 12)
+    dogs = 'section:has(h2:has-text("dog"))'
     tagsvm.tag(library, "dog,sea", html="review.html", **OPTIONS)
-    first = shown(visit().locator("section").first)
+    first = shown(visit().locator(dogs))
     assert len(first) == 6
     save_decisions(downloads / "tagsvm-decisions.json", library, {(one, "dog"): True for one in first})
     tagsvm.tag(library, "dog,sea", html="review.html", **OPTIONS)
-    second = shown(visit(), "#keyword-1 figure:has(~ .line)")
+    second = shown(visit().locator(dogs), "figure:has(~ .line)")
     assert sorted(first + second) == sorted(name for name, _ in lacking("dog"))

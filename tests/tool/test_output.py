@@ -60,7 +60,7 @@ def test_the_gallery_embeds_the_best_photos_and_names_stay_text(run, demo, tmp_p
     assert [image["alt"] for image in page.images] == [name.lstrip("'") for name in ids]
     assert "<script>sun" in page.text
     assert ODD_NAME in page.text
-    assert not {"script", "link"} & {tag for tag, _ in page.elements}
+    assert [tag for tag, _ in page.elements if tag in ("script", "link")] == ["script"]  # the page's own
     for image in page.images:
         Image.open(io.BytesIO(base64.b64decode(image["src"].removeprefix("data:image/jpeg;base64,")))).load()
 
