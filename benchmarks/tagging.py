@@ -104,13 +104,14 @@ def scale() -> None:
         wall = time.perf_counter() - start
         values = np.load(folder / "features/generated.npz")["values"]
         tags = read_images(folder).tags
-    start = time.perf_counter()
+    start = np.array([time.perf_counter(), time.process_time()])
     for number in np.linspace(0, KEYWORDS - 1, SAMPLED_KEYWORDS, dtype=int):
         out_of_fold(values, tags.holding([f"word{number}"]))
-    peer = (time.perf_counter() - start) * KEYWORDS / SAMPLED_KEYWORDS
+    peer, peer_cpu = ([time.perf_counter(), time.process_time()] - start) * KEYWORDS / SAMPLED_KEYWORDS
     print(f"{PHOTOS:,} generated photos, {KEYWORDS:,} keywords, {DIMENSIONS} dimensions")
     print(f"tagsvm tag, with start-up and output: {usage}")
-    print(f"scikit-learn, from {SAMPLED_KEYWORDS} keywords: {peer:,.0f} s, {peer / wall:.0f} times as long\n")
+    print(f"scikit-learn, from {SAMPLED_KEYWORDS} keywords: {peer:,.0f} s ({peer_cpu:,.0f} CPU)")
+    print(f"It takes {peer / wall:.0f} times as long.\n")
 
 
 if __name__ == "__main__":
