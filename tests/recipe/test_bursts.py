@@ -29,3 +29,16 @@ def test_copies_are_found_across_blocks(monkeypatch):
 )
 def test_a_dense_pool_is_not_one_burst(x):
     assert np.bincount(groups_of(x)).max() <= bursts.LARGEST
+
+
+def test_no_more_than_a_block_of_photos_is_read_at_a_time(monkeypatch):
+    monkeypatch.setattr(bursts, "BLOCK", 300)
+    x = np.random.default_rng(0).normal(size=(2000, 8))
+    sizes = []
+
+    def distances(some, others):
+        sizes.extend([len(some), len(others)])
+        return cdist(x[some], x[others])
+
+    bursts.burst_groups(distances, len(x), 0)
+    assert max(sizes) == 300

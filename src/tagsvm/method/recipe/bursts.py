@@ -20,6 +20,10 @@ Distances = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """From two sets of pool positions to the distances between their photos."""
 
 
+def _in_blocks(positions: np.ndarray) -> list[np.ndarray]:
+    return np.split(positions, range(BLOCK, len(positions), BLOCK))
+
+
 def _similar_blocks(
     distances: Distances, positions: np.ndarray, rng: np.random.Generator
 ) -> Iterator[np.ndarray]:
@@ -27,7 +31,8 @@ def _similar_blocks(
     if len(positions) <= BLOCK:
         yield positions
         return
-    to_pair = distances(positions, rng.choice(positions, 2, replace=False))
+    pair = rng.choice(positions, 2, replace=False)
+    to_pair = np.vstack([distances(block, pair) for block in _in_blocks(positions)])
     for half in np.array_split(positions[np.argsort(to_pair[:, 0] - to_pair[:, 1], kind="stable")], 2):
         yield from _similar_blocks(distances, np.sort(half), rng)
 
@@ -48,7 +53,7 @@ def burst_groups(distances: Distances, size: int, seed: int, threads: int = 1) -
     sample = np.sort(rng.permutation(size)[:SAMPLE])
     radius = RADIUS * float(np.quantile(distances(sample, sample), 0.1 + 1 / max(len(sample), 2)))
     # A camera numbers a burst's files in a row. Copies may lie anywhere.
-    blocks = np.split(np.arange(size), range(BLOCK, size, BLOCK))
+    blocks = _in_blocks(np.arange(size))
     for _ in range(TREES if size > BLOCK else 0):
         blocks += _similar_blocks(distances, np.arange(size), rng)
     links = run_all(lambda block: _links(distances, block, radius), blocks, threads)
