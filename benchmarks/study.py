@@ -101,9 +101,7 @@ def main() -> None:
         f"Detectors with a fit that did not converge: {flags.astype(str).str.contains('not_converged').sum()}"
     )
     show("Dry run", min(run(OURS, "--dry-run", "--forceall") for _ in range(3)), their_dry_run)
-    print(
-        f"Rerun after editing one concept: {edit_one_concept().seconds / whole.seconds:.2f} of the whole"
-    )
+    print(f"Rerun after editing one concept: {edit_one_concept().seconds / whole.seconds:.2f} of the whole")
 
 
 if __name__ == "__main__":

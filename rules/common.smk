@@ -2,7 +2,7 @@
 # and the settings that the step `uses`. Its inputs name the stages of earlier rules:
 #
 #   IMAGES.file()                        that rule's output, for this job's own wildcards
-#   MODELS.each(selection="selections")  one output for each value of a setting
+#   MODELS.each(selection="selections")  one output for each value of a setting, which may have one or none
 #   ARCHIVES.file(when="uses_brown")     an input only if a setting is true
 #   FEATURES_CHECKED.finished()          a rule to wait for, whose output decides nothing
 #
@@ -13,6 +13,7 @@
 #   results("ap.csv")           <results_dir>/ap.csv
 #
 # The digest covers the step's code and libraries, its settings and its inputs, so a file that exists is current.
+# It leaves out the arguments `from_plan`, such as folders, and the code of a stage with `code_decides=False`.
 
 from tagsvm.report import outputs
 from tagsvm.report.outputs import table_files

@@ -9,7 +9,7 @@ rule write_sweep:
             diagnostics=DIAGNOSTICS.each(variant="sweep_variants", dataset="datasets", seed="first_seed"),
             evaluations=EVALUATIONS.each(variant="sweep_variants", **EVERY_CELL),
             recipes=RECIPES.each(
-                variant="sweep_variants", dataset="trained", recipe="added_recipes", seed="seeds"
+                variant="sweep_variants", dataset="trained", recipe="swept_recipes", seed="recipe_seeds"
             ),
             checked=FEATURES_CHECKED.finished(),
         ),

@@ -1,4 +1,5 @@
 # What `snakemake NAME` can make. Each target also writes the settings.
+# `only` asks for those jobs of some stages that the whole study needs.
 
 TAG_RESULTS = [TAG_TABLES.file(when="datasets"), TAGS_CHECKED.file()]
 TABLES = [

@@ -33,3 +33,8 @@ def test_every_config_counts_and_a_key_may_hold_dots(collection):
     assert (used["svm"]["q_pos"], used["svm"]["q_neg"], used["seeds"]) == (2, 3, [4])
     assert used["collections"]["tiny"]["features"] == {"shape": "rbf"}
     assert list(used["sweep"]) == ["svm.width"]
+
+
+def test_a_dry_run_of_the_demo_leaves_no_data(tmp_path):
+    assert "write_report" in study(tmp_path, "--demo", "--dry-run").stdout
+    assert [path.name for path in tmp_path.iterdir()] == [".snakemake"]

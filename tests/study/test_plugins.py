@@ -2,12 +2,14 @@
 
 import re
 import shutil
+from importlib import metadata
 
 import pandas as pd
 import pytest
 
 from devtools.plans import planned_jobs
 from tagsvm.errors import InputError
+from tagsvm.study.digests import code_files, libraries
 from tests.studies import (
     EXAMPLE_PLUGIN,
     jobs_of,
@@ -127,3 +129,18 @@ def test_a_wrong_return_value_names_the_method(collection, code, message):
     (collection / "mine.py").write_text(HEADER + code)
     with pytest.raises(ValueError, match=message):
         run_in_process(collection, CONFIG, "ap")
+
+
+def test_options_from_the_command_line_and_a_name_that_the_controls_use(collection):
+    (collection / "mine.py").write_text(
+        HEADER + "@selection('E')\ndef equal(pool, n, order, *, flip=None, shift=None):\n"
+        "    assert (flip, shift) == (False, -0.5)\n    return order[: 2 * n]\n"
+    )
+    run_in_process(collection, CONFIG | {"options": {"equal": {"flip": "false", "shift": "-0.5"}}}, "ap")
+    assert "equal" in set(read_result(collection)["selection"])
+
+
+def test_whatever_a_plugin_imports_counts_in_its_digest(tmp_path):
+    (plugin := tmp_path / "mine.py").write_text("import dateutil.parser as np\nfrom tagsvm import FuzzySVC\n")
+    assert libraries(plugin)["dateutil"] == metadata.version("python-dateutil")
+    assert "estimator.py" in {path.name for path in code_files(plugin)}

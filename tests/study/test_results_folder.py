@@ -1,8 +1,10 @@
 """A study replaces and removes only what it wrote, and what it writes gives nothing away."""
 
 import json
+import os
 import re
 import shutil
+import time
 import zipfile
 
 import pandas as pd
@@ -53,6 +55,7 @@ def as_released_first(folder, with_work):
     captions = json.loads((results / "figures/captions.json").read_text())
     captions["figures"] = [figure for figure in captions["figures"] if figure["number"]]
     (results / "figures/captions.json").write_text(json.dumps(captions, indent=1))
+    (results / "inputs/tags.json").write_text(json.dumps({"format_version": 1, "files": []}, indent=1))
     shutil.rmtree(results / ".tagsvm")
     shutil.rmtree(results / "work")
     if with_work:
@@ -100,6 +103,36 @@ def test_stale_results_go_and_the_users_stay_even_without_work(folder, lists):
     assert results_in(folder) == mine | {path[8:] for path in planned if not path.startswith("results/work")}
     assert (folder / "results/summary.txt").read_text(encoding="utf-8").startswith("Table II.")
     assert "not tested" in page_of(folder)
+
+
+def test_a_result_that_is_edited_during_the_run_is_kept(folder):
+    (folder / "edit.py").write_text(
+        "from pathlib import Path\nfrom tagsvm.plugins import weighting\n@weighting('W')\n"
+        "def w(pool, rows):\n    Path('results/ap.csv').write_text('mine')\n    return rows * 0 + 1\n"
+    )
+    assert "edited since" in snakemake(folder, CONFIG | {"plugins": ["edit.py"]}, "ap", check=False).stdout
+    assert (folder / "results/ap.csv").read_text() == "mine"
+
+
+@pytest.mark.parametrize("with_work", [True, False])
+def test_an_edited_table_of_the_first_release_is_the_users(folder, with_work):
+    as_released_first(folder, with_work)
+    os.utime(table := folder / "results/tables/table1.tex", (time.time() + 3600,) * 2)
+    assert {table, table.with_suffix(".md")} & published.our_files(folder / "results") == {
+        table.with_suffix(".md")
+    }
+
+
+def test_a_copy_without_its_lists_is_not_taken_for_the_first_releases(folder):
+    shutil.rmtree(folder / "results/.tagsvm")
+    assert published.our_files(folder / "results") == set()
+
+
+def test_going_back_removes_what_a_partial_run_added(folder, finished):
+    run_in_process(folder, CONFIG | {"collections": {"tiny": {"path": "tiny", "sizes": [20]}}}, "tables")
+    assert "tables/map_tiny_n20.csv" in results_in(folder)
+    run_in_process(folder, CONFIG)
+    assert results_in(folder) == results_in(finished)
 
 
 def test_a_list_names_files_before_they_appear(tmp_path, monkeypatch):

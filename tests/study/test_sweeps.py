@@ -71,6 +71,19 @@ def test_any_setting_that_shapes_a_result_can_be_swept(collection, monkeypatch, 
     assert read_result(collection, "sweep.csv").groupby(list(sweep))["ap"].mean().nunique() == 2
 
 
+def test_a_baselines_option_is_swept_in_the_records_and_the_table(collection):
+    config = tiny_config(svm={"kernels": ["linear"]}, baselines=["logistic"])
+    run_in_process(collection, config | {"sweep": {"options.logistic.c": [1e-5, 100]}}, "sweep")
+    maps = (
+        read_result(collection, "sweep.csv")
+        .query("method == 'logistic'")
+        .groupby("options.logistic.c")["ap"]
+        .mean()
+    )
+    assert maps.nunique() == 2
+    assert all(f"{one:.4f}" in (collection / "results/tables/sweep.md").read_text() for one in maps)
+
+
 def test_sensitivity_matches_a_study_with_that_choice(collection, monkeypatch):
     changes = [("uniform.bins", 10), ("diagnostics.histogram_bins", 25)]
     monkeypatch.setattr("tagsvm.study.settings.variants._open_choices", lambda _: changes)

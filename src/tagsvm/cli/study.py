@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from argparse import ArgumentParser, Namespace
@@ -15,6 +16,7 @@ import yaml
 from snakemake.cli import args_to_api, get_profile_dir, parse_args
 from snakemake.utils import update_config
 
+from tagsvm.data.official.datasets import OFFICIAL
 from tagsvm.data.yamlfile import read_mapping
 from tagsvm.errors import InputError
 from tagsvm.study import refusals, run
@@ -107,27 +109,26 @@ def _as_options(files: list[str], overrides: dict[str, Any]) -> list[str]:
 def _merged_settings(files: list[str], overrides: dict[str, Any]) -> Settings:
     """Checked here too, since Snakemake names neither the line of a syntax error nor a wrong key."""
     config: dict[str, Any] = {}
-    for path in (WORKFLOW / "config.yaml", *files):
-        update_config(config, read_mapping(Path(path)))
+    for path in (WORKFLOW / "config.yaml", *map(Path, files)):
+        update_config(config, read_mapping(path))
     update_config(config, overrides)
     return checked_settings(config, origin=", ".join([*files, "--config"]))
 
 
 def _may_lack_archives(settings: Settings, folder: Path) -> bool:
     """Whether trying the downloads first is worth a start of Snakemake."""
-    from tagsvm.data.official.datasets import OFFICIAL
-    from tagsvm.data.official.missing import missing
-
-    data_dir, relevance = folder / settings.data_dir, settings.relevance
-    lexicons = ["wordnet"] * relevance.wordnet + ["brown"] * relevance.corpus.startswith("brown")
-    parts = [(name, "tags") for name in lexicons]
+    parts = [(name, "tags") for name in settings.relevance.lexicons]
     for name in OFFICIAL.keys() & {*settings.datasets, settings.cross_domain.source}:
         stored = OFFICIAL[name].features
         wanted = {
             "features" if one in stored else "pictures" for one in settings.dataset(name).features or ()
         }
         parts += [(name, part) for part in ("tags", *wanted)]
-    return any(missing(data_dir, *part) for part in parts)
+    if not parts:
+        return False
+    from tagsvm.data.official.missing import missing
+
+    return any(missing(folder / settings.data_dir, *part) for part in parts)
 
 
 def _use_a_writable_cache(folder: Path) -> None:
@@ -160,6 +161,9 @@ def _run_apart(arguments: list[str]) -> bool:
 
 def _print_outcome(results: Path, targets: set[str]) -> None:
     summary = results / "summary.txt"
+    for target in sorted(targets):
+        if re.fullmatch(r"table\d", target) and not (results / f"tables/{target}.csv").exists():
+            print(f"This study has no {target}: see docs/report.md.", file=sys.stderr)
     if targets & {"all", "report"} and summary.exists():
         print(f"\n{summary.read_text(encoding='utf-8').rstrip()}\n")
         print(f"The results are in {results}. Start with report.html.")
@@ -183,7 +187,11 @@ def main(argv: list[str]) -> int:
     if own.demo:
         from tagsvm.data.generate.demo import write_demo
 
-        write_demo(folder / "data" / "demo")
+        place = Path("data/demo")
+        if is_view and not (folder / place).exists():  # a dry run leaves nothing in the data folder
+            place = run.STATE_DIR / "demo"
+            update_config(overrides, {"collections": {"demo": {"path": str(place)}}})
+        write_demo(folder / place)
 
     def snakemake(skip_missing: bool) -> list[str]:
         if skip_missing:

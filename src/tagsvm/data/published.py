@@ -17,6 +17,7 @@ from tagsvm.errors import InputError
 
 LISTS = ".tagsvm"  # holds <job>.<digest>.json for each job that wrote results
 UNLISTED = "unlisted.0"  # the list of the results of release 0.1.0
+_EDITED_SECONDS = 10
 
 
 def _read_lists(folder: Path) -> dict[str, dict[str, str]]:
@@ -36,7 +37,13 @@ def _unlisted_results(folder: Path) -> dict[str, dict[str, str]]:
         for name in json.loads(path.read_bytes())["files"]
     }
     present = [name for name in sorted(names or _named_by_report(folder)) if (folder / name).is_file()]
-    return {UNLISTED: {name: file_digest(folder / name) for name in present}} if present else {}
+    # The forms of a table or figure were written together, so a much later one has been edited.
+    written = {Path(name): (folder / name).stat().st_mtime for name in present}
+    first = {
+        path.with_suffix(""): written[path] for path in sorted(written, key=written.__getitem__, reverse=True)
+    }
+    ours = [path for path in written if written[path] - first[path.with_suffix("")] < _EDITED_SECONDS]
+    return {UNLISTED: {path.as_posix(): file_digest(folder / path) for path in ours}} if ours else {}
 
 
 def _named_by_report(folder: Path) -> list[str]:

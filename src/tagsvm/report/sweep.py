@@ -35,6 +35,14 @@ def _tag_comparisons(tag_ap: pd.DataFrame) -> list[Comparison]:
     ]
 
 
+def _recipe_comparisons(recipes: pd.DataFrame, labels: Labels) -> list[Comparison]:
+    return [
+        _compare_points(f"{name_of(own)}, {label}", where(own, method=method))
+        for own in by_dataset(recipes).values()
+        for method, label in labelled(labels.recipes, own["method"]).items()
+    ]
+
+
 def _detector_comparisons(ap: pd.DataFrame, labels: Labels) -> Iterator[Comparison]:
     """For each method over all cells, then in each cell that every point has."""
     methods = labelled(labels.methods, ap["method"])
@@ -54,16 +62,20 @@ def _varies(comparison: Comparison) -> bool:
 
 
 def write_sweep(
-    ap: pd.DataFrame, tag_ap: pd.DataFrame, concepts: pd.DataFrame, keys: list[str], labels: Labels
+    ap: pd.DataFrame,
+    recipes: pd.DataFrame,
+    tag_ap: pd.DataFrame,
+    concepts: pd.DataFrame,
+    keys: list[str],
+    labels: Labels,
 ) -> Files:
     """The records have a column of text for each key, and `tag_ap` only each point's own similarity."""
-    ap, tag_ap, concepts = (_with_points(records, keys) for records in (ap, tag_ap, concepts))
+    ap, recipes, tag_ap, concepts = (_with_points(one, keys) for one in (ap, recipes, tag_ap, concepts))
     swept = ", ".join(keys)
     by_tags = [one for one in _tag_comparisons(tag_ap) if ap.empty or _varies(one)]
-    compared = [
-        *by_tags,
-        *(one for own in by_dataset(ap).values() for one in _detector_comparisons(own, labels)),
-    ]
+    by_recipes = _recipe_comparisons(recipes, labels)
+    by_svms = [one for own in by_dataset(ap).values() for one in _detector_comparisons(own, labels)]
+    compared = [*by_tags, *by_recipes, *by_svms]
     caption = "MAP at each point of the grid."
     table = comparison_table("sweep", caption, swept, "Gain over the first point", compared)
     table.section_label = "Ranking"
@@ -72,6 +84,8 @@ def write_sweep(
     with style():
         if ap.empty:
             drawing = maps.compared(f"Rankings by tags, over {swept}", by_tags)
+        elif any(map(_varies, by_recipes)) and not any(map(_varies, by_svms)):
+            drawing = maps.compared(f"Recipes, over {swept}", by_recipes)
         else:
             points = {point: point for point in ap["point"].unique()}
             drawing = maps.map_lines(f"MAP against {swept}", ap, "point", points, swept, labels)

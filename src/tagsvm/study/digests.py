@@ -8,9 +8,11 @@ import time
 from collections.abc import Callable
 from functools import cache
 from importlib import metadata
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import tagsvm
 from tagsvm.data.files import write_text
 from tagsvm.data.fingerprints import file_digest
 
@@ -18,6 +20,7 @@ SOURCE_ROOT = Path(__file__).parents[2]
 # Parsing every module would take a fifth of a dry run.
 _IMPORT = re.compile(r"^ *(?:from ([\w.]+) )?import (\([^)]*\)|[\w., ]+)", re.MULTILINE)
 _DISTRIBUTIONS = {"PIL": "pillow", "sklearn": "scikit-learn", "Stemmer": "PyStemmer", "yaml": "PyYAML"}
+_distributions_by_module = cache(metadata.packages_distributions)
 
 
 def digest(*parts: Any, default: Callable[[Any], Any] | None = None) -> str:
@@ -39,7 +42,9 @@ def _imports(source: Path) -> list[str]:
     """The names that a file imports, in full. Not all are modules."""
     names = []
     for package, members in _IMPORT.findall(source.read_text("utf-8", "replace")):
-        names += [f"{package}.{member}".lstrip(".") for member in re.findall(r"[\w.]+", members)]
+        for member in re.findall(r"([\w.]+)(?: as \w+)?", members):
+            lazy = tagsvm._MODULES.get(member) if package == "tagsvm" else None
+            names.append(f"{package}.{lazy or member}".lstrip("."))
         names.append(package)
     return names
 
@@ -68,9 +73,11 @@ def code_files(source: Path) -> list[Path]:
 @cache
 def library_version(module: str) -> str | None:
     """None for what is not installed."""
-    return next(
-        (one.version for one in metadata.distributions(name=_DISTRIBUTIONS.get(module, module))), None
-    )
+    for found in metadata.distributions(name=_DISTRIBUTIONS.get(module, module)):
+        return found.version
+    # Searching every distribution for the module takes long, so it comes last.
+    names = _distributions_by_module().get(module, []) if find_spec(module) else []
+    return " ".join(map(metadata.version, names)) or None
 
 
 def libraries(source: Path) -> dict[str, str]:

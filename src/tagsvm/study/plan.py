@@ -123,11 +123,13 @@ class Plan:
         return published.our_files(self.run.results_dir)
 
     def _refuse_foreign(self, jobs: list[PlannedJob]) -> None:
-        """Snakemake deletes a job's outputs before it starts, so this cannot wait for the job."""
+        """Before any job, and before --delete-all-output."""
         paths = [Path(path) for job in jobs for path in job.outputs]
         published.refuse_foreign(self.run.results_dir, paths, self._our_files)
 
     def is_done(self, job: PlannedJob) -> bool:
+        if "stale_lists" in job.stage.from_plan and self.stale_lists:
+            return False
         if job.stage.publishes:
             return published.is_published(self.run.results_dir, job.list_name)
         return bool(job.outputs) and Path(job.outputs[0]).exists()
@@ -193,9 +195,9 @@ class Plan:
     @cached_property
     def stale_lists(self) -> list[str]:
         """The lists of results that other settings gave. A sweep is planned only if one has run."""
-        lists = published.list_names(self.run.results_dir)
+        lists = published.list_names(self.run.results_dir) or {published.UNLISTED}
         further = [name for name in ("sweep", "sensitivity") if any(f"_{name}-" in one for one in lists)]
-        return sorted({published.UNLISTED, *lists} - {job.list_name for job in self._jobs_in_use(further)})
+        return sorted(lists - {job.list_name for job in self._jobs_in_use(further)})
 
     @property
     def digests_in_use(self) -> list[str]:

@@ -80,12 +80,12 @@ class Stage:
         self.patterns = [f"{self.plan.run.prepared_dir / self.rule / label}.{{digest}}{suffix}"]
         return update(self.patterns[0])
 
-    def results(self, *names: str, label: str | None = None) -> list[str]:
-        """For `output:`, files under fixed names in the results folder."""
+    def results(self, *names: str, label: str | None = None) -> list[Any]:
+        """For `output:`, files under fixed names. The job replaces them itself, once it knows them for ours."""
         self.label = label or self.label
         self.publishes = True
         self.patterns = [str(self.plan.run.results_dir / name) for name in names]
-        return self.patterns
+        return list(map(update, self.patterns))
 
     def file(self, when: str | None = None, **wildcards: Any) -> Edge:
         """One output of this stage."""

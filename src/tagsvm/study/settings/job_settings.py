@@ -77,7 +77,7 @@ class JobSettings:
 
     @property
     def uses_brown(self) -> bool:
-        return "brown" in self.lexicons
+        return "brown" in self.relevance.lexicons
 
     @property
     def corpus_name(self) -> str:
@@ -130,6 +130,12 @@ class JobSettings:
         return [name for name in self.methods.recipes if name in self.methods.plugin_of]
 
     @property
+    def swept_recipes(self) -> list[str]:
+        """The recipes of ap.csv, and the baselines whose options are swept."""
+        swept = {part for key in self.sweep if key.startswith("options.") for part in key.split(".")[1:2]}
+        return [name for name in self.methods.recipes if name in swept or name in self.added_recipes]
+
+    @property
     def has_refined_table(self) -> bool:
         return self.refined and bool(self.trained)
 
@@ -147,7 +153,7 @@ class JobSettings:
         """Every input of the tag experiments."""
         sources = [one.tag_source for one in self.datasets.values()]
         sources += [self.source("file", one.terms_file) for one in self.datasets.values()]
-        sources += [self.source("official", self.data_dir, name, "tags") for name in self.lexicons]
+        sources += [self.source("official", self.data_dir, name, "tags") for name in self.relevance.lexicons]
         files = [*filter(None, [self.relevance.corpus_file]), *self.plugins]
         return [*sources, *(self.source("file", path) for path in files)] if self.datasets else []
 

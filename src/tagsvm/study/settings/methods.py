@@ -1,6 +1,8 @@
 """The methods that the settings name: built-in ones, and those of the files in `plugins`."""
 
+import json
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
@@ -15,6 +17,16 @@ from tagsvm.study.settings.model import BASELINES, Settings
 from tagsvm.study.settings.plugin_files import Chosen, methods_in
 
 _BUILT_IN = SIMILARITIES | SELECTIONS | WEIGHTINGS | RECIPES
+_OPTION_TYPES: dict[type, Any] = {bool: bool, int: int | float, float: float, str: str}
+
+
+def _untyped(value: Any) -> Any:
+    """Text as the number or truth value that it spells, if any."""
+    if isinstance(value, list):
+        return list(map(_untyped, value))
+    with suppress(TypeError, ValueError):
+        return json.loads(value.lower() if value in ("True", "False") else value)
+    return value
 
 
 class Methods:
@@ -33,7 +45,7 @@ class Methods:
         added_recipes = [name for name in self._named("recipe") if name in self.plugin_of]
         self.recipes = self._with_added("baselines", baselines, [*BASELINES, *added_recipes])
         _check_known("relevance.similarity", [settings.relevance.similarity], self.scorers)
-        _check_known("options", list(settings.options), [*self.plugin_of, *BASELINES])
+        _check_known("options", list(settings.options), [*self.plugin_of, *self.recipes])
         self._options = {name: self._checked_options(name) for name in settings.options}
 
     def _add(self, plugin: Source) -> None:
@@ -59,10 +71,9 @@ class Methods:
         _check_known(f"options.{name}", list(given), list(defaults))
         options = {}
         for key, value in given.items():
-            kinds: dict[type, Any] = {bool: bool, int: int | float, float: float, str: str}
-            kind = kinds.get(type(defaults[key]), int | float if str(value)[:1].isdigit() else Any)
+            kind = _OPTION_TYPES.get(type(defaults[key]))
             try:
-                options[key] = TypeAdapter(kind).validate_python(value)
+                options[key] = TypeAdapter(kind).validate_python(value) if kind else _untyped(value)
             except ValidationError as error:
                 raise InputError(
                     f"options.{name}.{key}: {error.errors()[0]['msg']}, not {value!r}."

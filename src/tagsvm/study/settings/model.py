@@ -103,6 +103,11 @@ class Relevance(Section):
     wordnet: bool = True
     """Add the terms' WordNet synonyms to a concept's words."""
 
+    @property
+    def lexicons(self) -> list[str]:
+        used = {"wordnet": self.wordnet, "brown": self.corpus.startswith("brown")}
+        return [name for name in used if used[name]]
+
     @model_validator(mode="after")
     def _file_given(self) -> Self:
         if (self.corpus == "file") != bool(self.corpus_file):

@@ -44,17 +44,12 @@ class Study:
                         f"{dataset.name}.sizes: a training set holds 2N images. {error}"
                     ) from None
 
-    @property
-    def lexicons(self) -> list[str]:
-        relevance = self.settings.relevance
-        used = {"wordnet": relevance.wordnet, "brown": relevance.corpus.startswith("brown")}
-        return [name for name in used if used[name]]
-
     def _runnable(self, dataset: Dataset) -> Dataset | None:
         """As much of the data set as the archives at hand allow."""
         tables = [map_table_name(dataset.name, n) for n in dataset.sizes]
         lacks_features = self._lacks(dataset, dataset.feature_parts, tables)
-        tag_parts = [(name, "tags") for name in [*self.lexicons, *[dataset.name] * dataset.is_official]]
+        tag_parts = [(name, "tags") for name in self.settings.relevance.lexicons]
+        tag_parts += [(dataset.name, "tags")] if dataset.is_official else []
         if self._lacks(dataset, tag_parts, ["table1", "table2", "table3", *tables]):
             return None
         return replace(dataset, features={}, sizes=[]) if lacks_features else dataset
@@ -65,7 +60,8 @@ class Study:
             return False
         from tagsvm.data.official.missing import missing
 
-        data_dir, found = Path(self.settings.data_dir), {}
+        data_dir = Path(self.settings.data_dir)
+        found: dict[str, str] = {}
         for name, part in parts:
             found |= {one.name: one.advice for one in missing(data_dir, name, part)}
             if refusal := refusal_of(self.source("official", data_dir, name, part)):

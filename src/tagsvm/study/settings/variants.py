@@ -29,7 +29,7 @@ def _changed(settings: Settings, changes: dict[str, Any]) -> Settings:
 
 
 def _value_of(settings: Settings, key: str) -> Any:
-    value = settings.model_dump(mode="json")
+    value: Any = settings.model_dump(mode="json")
     for part in key_path(key):
         value = value.get(part)
     return value
@@ -47,7 +47,7 @@ def sweep_points(settings: Settings) -> dict[str, Settings]:
         if key_path(key)[0] in (*_NOT_SWEPT, "cross_domain"):
             raise InputError(f"sweep: '{key}' changes no row of ap.csv. Sweep a setting that does.")
     points = {}
-    for values in product(*settings.sweep.values()) if settings.sweep else ():
+    for values in product(*settings.sweep.values()):
         point = _changed(settings, dict(zip(settings.sweep, values, strict=True)))
         points[json.dumps({key: _shown(_value_of(point, key)) for key in settings.sweep})] = point
     return points

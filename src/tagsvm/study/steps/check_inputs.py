@@ -33,7 +33,8 @@ def _listing(sources: list[Source], checksums: dict[str, str]) -> bytes:
     content = FileDigests(DIGEST_STORE)
     found = [one for source in sources for one in _describe(source, checksums, content)]
     files = {(one["file"], one["sha256"]): one for one in found}
-    return json.dumps({"format_version": 1, "files": list(files.values())}, indent=1).encode()
+    listing = {"format_version": 1, "written_by": "tagsvm", "files": list(files.values())}
+    return json.dumps(listing, indent=1).encode()
 
 
 def tags(job: Job, tag_sources: list[Source], checksums: dict[str, str], **_: Any) -> dict[str, bytes]:

@@ -10,9 +10,8 @@ from tagsvm.method.calibration import FAMILIES, Calibration
 from tagsvm.method.distributions import bin_masses, fit, jensen_shannon
 from tagsvm.method.evaluation import best_first
 from tagsvm.study.job import Job
-from tagsvm.study.steps.entries import Entries, Entry, for_each_concept
+from tagsvm.study.steps.entries import TOP_IMAGES, Entries, Entry, for_each_concept
 
-TOP_IMAGES = 8
 CURVE_POINTS = 300
 
 

@@ -20,6 +20,7 @@ from tagsvm.study.job import Job
 Entry = dict[str, Any]  # JSON values and arrays, nested at will
 
 KIND = "entries"
+TOP_IMAGES = 8  # of a ranking, which an entry keeps for the figures
 
 
 class Entries(Mapping[str, Entry]):

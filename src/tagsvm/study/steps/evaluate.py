@@ -17,12 +17,11 @@ from tagsvm.method.fusion import Part
 from tagsvm.method.svm.kernels import Kernel
 from tagsvm.method.svm.training import Model
 from tagsvm.study.job import Job
-from tagsvm.study.steps.entries import Entries, Entry, write_entries
+from tagsvm.study.steps.entries import TOP_IMAGES, Entries, Entry, write_entries
 from tagsvm.study.steps.feature_files import PreparedFeatures
 from tagsvm.study.steps.judging import TestSet
 from tagsvm.study.steps.models import KERNELS, unpack
 
-TOP_IMAGES = 8
 BATCH_SCORES = 3 * 2**27  # 1.5 GB
 
 
@@ -98,11 +97,11 @@ def run(
     equal_sets: Path | None = None,
     equal_models: Path | None = None,
 ) -> None:
-    """An entry's label is its selection, or `equal`, then `/` and the model's label."""
+    """An entry's label is its selection, or `equal sizes`, then `/` and the model's label."""
     selections = [wildcards["selection"] for wildcards, _ in job.labelled("models")]
     paths = dict(sorted(zip(selections, zip(training_sets, models, strict=True), strict=True)))
     if equal_sets and equal_models:
-        paths["equal"] = (equal_sets, equal_models)
+        paths["equal sizes"] = (equal_sets, equal_models)
     sets = {group: Entries(pair[0]) for group, pair in paths.items()}
     trained = {group: Entries(pair[1]) for group, pair in paths.items()}
     keys = {

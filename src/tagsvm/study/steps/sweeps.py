@@ -30,8 +30,10 @@ def sweep(job: Job, swept_similarities: dict[str, str], swept_labels: Named, **_
         one for one in records["tag_ap"] if one["metric"] == swept_similarities[one["variant"]]
     ]
     ap, tag_ap, concepts = (as_frame(kind, records[kind], keys) for kind in records)
-    table = as_csv("ap", [*records["ap"], *_records(job, "recipes", json.loads)], keys)
-    return {"sweep.csv": table} | write_sweep(ap, tag_ap, concepts, keys, as_labels(swept_labels))
+    by_recipes = _records(job, "recipes", json.loads)
+    recipes = as_frame("baselines", by_recipes, keys)
+    table = {"sweep.csv": as_csv("ap", records["ap"] + by_recipes, keys)}
+    return table | write_sweep(ap, recipes, tag_ap, concepts, keys, as_labels(swept_labels))
 
 
 def sensitivity(job: Job, similarity: str, labels: Named, **_: Any) -> Files:
