@@ -67,6 +67,11 @@ def test_without_file_locks_a_run_starts_and_the_jobs_of_an_earlier_one_stop(mon
         run_in("a").end_job_with_run()
 
 
+def test_outputs_far_above_the_working_folder_are_named_in_full():
+    assert run_in("../../out").results_dir == Path.cwd().parents[1] / "out"
+    assert run_in("../out").results_dir == Path("../out")
+
+
 def test_a_python_that_job_scripts_cannot_name_is_refused_at_once(monkeypatch):
     monkeypatch.setattr("sys.executable", "/my checkout/.venv/bin/python")
     with pytest.raises(SystemExit, match="no spaces"):

@@ -7,7 +7,7 @@ import pytest
 
 from tagsvm.data.collection.images import read_images
 from tagsvm.data.pictures import siglip2
-from tagsvm.data.pictures.catalogue import fetch_model
+from tagsvm.data.pictures.pretrained import fetch_model
 from tagsvm.data.pictures.source import open_pictures
 from tagsvm.data.pictures.text import text_embedder
 from tagsvm.errors import InputError

@@ -93,7 +93,14 @@ def test_added_methods_reach_the_tables_and_tests_but_no_verdict(tmp_path, unsav
 def sweep_of(**options):
     grid = {"svm.q_pos": ["5", "1"], "uniform.refill": ["false", "true"]}
     ap = made_up.aps(lambda row: 0.2 + 0.1 * (row["svm.q_pos"] == "1"), n=[100], **grid, **options)
-    return ap, made_up.tag_aps(metric=["cr"], **grid), made_up.diagnostics(**grid), list(grid), made_up.LABELS
+    return (
+        ap,
+        ap[:0],
+        made_up.tag_aps(metric=["cr"], **grid),
+        made_up.diagnostics(**grid),
+        list(grid),
+        made_up.LABELS,
+    )
 
 
 def test_a_sweep_tests_each_point_against_the_first():

@@ -19,7 +19,13 @@ from tagsvm.data.fingerprints import file_digest
 SOURCE_ROOT = Path(__file__).parents[2]
 # Parsing every module would take a fifth of a dry run.
 _IMPORT = re.compile(r"^ *(?:from ([\w.]+) )?import (\([^)]*\)|[\w., ]+)", re.MULTILINE)
-_DISTRIBUTIONS = {"PIL": "pillow", "sklearn": "scikit-learn", "Stemmer": "PyStemmer", "yaml": "PyYAML"}
+_DISTRIBUTIONS = {
+    "PIL": "pillow",
+    "sklearn": "scikit-learn",
+    "Stemmer": "PyStemmer",
+    "unrar": "unrar2-cffi",
+    "yaml": "PyYAML",
+}
 _distributions_by_module = cache(metadata.packages_distributions)
 
 

@@ -47,6 +47,11 @@ def _remove_partial(folder: Path, *places: str) -> None:
             leftover.unlink(missing_ok=True)
 
 
+def _output_folder(path: str) -> Path:
+    """Snakemake backs outputs up two folders below the working one, so ../.. would lead to the user's files."""
+    return Path(path).resolve() if path.split("/").count("..") > 1 else Path(path)
+
+
 def release() -> None:
     """Give up what `Run.claim` holds, in a process that lives on."""
     _held.close()
@@ -62,9 +67,9 @@ class Run:
     forced: bool = False  # no job takes over earlier entries
 
     def __post_init__(self) -> None:
-        self.results_dir = Path(self.settings["results_dir"])
+        self.results_dir = _output_folder(self.settings["results_dir"])
         self.work_dir = self.results_dir / "work"
-        self.prepared_dir = Path(self.settings["data_dir"], "prepared")
+        self.prepared_dir = _output_folder(self.settings["data_dir"]) / "prepared"
         self.file = STATE_DIR / f"run-{self.started}.json"
 
     def save(self) -> None:

@@ -81,7 +81,7 @@ class Stage:
         return update(self.patterns[0])
 
     def results(self, *names: str, label: str | None = None) -> list[Any]:
-        """For `output:`, files under fixed names. The job replaces them itself, once it knows them for ours."""
+        """For `output:`, files under fixed names. The job replaces them itself, if they are ours."""
         self.label = label or self.label
         self.publishes = True
         self.patterns = [str(self.plan.run.results_dir / name) for name in names]

@@ -50,15 +50,3 @@ def model_files(name: str) -> list[Path]:
         return []
     model = Path(name.removeprefix(BACKBONE_PREFIX)).expanduser()
     return sorted(path for path in model.glob("[!.]*") if path.suffix in (".json", ".safetensors"))
-
-
-def fetch_model(name: str) -> None:
-    """Download a feature's model unless it is there, as for computers that have no internet."""
-    if name == SIGLIP2:
-        from tagsvm.data.pictures.siglip2 import model_folder
-
-        model_folder()
-    elif name.startswith(BACKBONE_PREFIX) and not model_files(name):
-        from tagsvm.data.pictures.backbone import Backbone
-
-        Backbone(name, threads=1).load()

@@ -14,12 +14,13 @@ from PIL import Image
 from tagsvm.data.pictures.backbone import Backbone
 from tagsvm.data.pictures.batch import PictureBatch
 from tagsvm.data.pictures.cache import RowCache, library_versions
-from tagsvm.data.pictures.catalogue import BUILT_IN, SIGLIP2, computed_feature, fetch_model
+from tagsvm.data.pictures.catalogue import BUILT_IN, SIGLIP2, computed_feature
 from tagsvm.data.pictures.decode import UnreadablePicture
 from tagsvm.data.pictures.descriptors import Descriptor
 from tagsvm.data.pictures.feature import DECODED_SIDE, Extractor, Feature
 from tagsvm.data.pictures.identity import KnownPictures, content_key, picture_key, stamp_key
 from tagsvm.data.pictures.photos import Pictures
+from tagsvm.data.pictures.pretrained import fetch_model
 from tagsvm.data.pictures.siglip2 import Siglip2
 from tagsvm.errors import InputError
 

@@ -24,7 +24,7 @@ def archives(job: Job, archives: Source, downloads: dict[str, Any]) -> None:
 
 
 def models(job: Job, pretrained: list[str]) -> None:
-    from tagsvm.data.pictures.catalogue import fetch_model
+    from tagsvm.data.pictures.pretrained import fetch_model
 
     for name in pretrained:
         fetch_model(name)
