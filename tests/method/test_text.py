@@ -3,15 +3,15 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from nltk.stem.porter import PorterStemmer
-from tagsvm.study.planning.datasets import describe_dataset
 
+from tagsvm.data.collection.concepts import read_concepts
 from tagsvm.data.corpus import brown_tokens, read_brown, read_text_corpus
 from tagsvm.data.lexicon import WordNet
+from tagsvm.data.official.datasets import OFFICIAL
 from tagsvm.errors import InputError
 from tagsvm.method.relevance import concept_words
 from tagsvm.method.text import STOP_WORDS, is_stop, stem_tokens, stem_words, term_stems
 from tagsvm.method.wordsets import WordSets
-from tagsvm.study.settings import Settings
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +58,7 @@ def test_word_sets_equal_python_sets(lists):
 
 
 def test_table_one(corpora):
-    terms = describe_dataset(Settings(), "nuswide").concepts["coral"]
+    terms = read_concepts(OFFICIAL["nuswide"].terms)["coral"]
     wordnet = WordNet(corpora / "wordnet.zip")
     words = concept_words(terms, wordnet.concept_synonyms(terms), read_brown(corpora / "brown.zip")).words
     assert words == ["coral", "leatherneck", "marin", "maritim", "nautic", "ocean", "reef", "sea"]

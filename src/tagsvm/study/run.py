@@ -48,7 +48,7 @@ def _remove_partial(folder: Path, *places: str) -> None:
 
 
 def _output_folder(path: str) -> Path:
-    """Snakemake backs outputs up two folders below the working one, so ../.. would lead to the user's files."""
+    """Snakemake backs outputs up in .snakemake/backups, from where ../.. leads to the user's files."""
     return Path(path).resolve() if path.split("/").count("..") > 1 else Path(path)
 
 
