@@ -6,6 +6,7 @@ A page can only save by downloading, so the files are looked for in Downloads as
 import json
 import logging
 import os
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from tagsvm.data.files import write_text
 from tagsvm.errors import InputError
 
 FILE_STEM = "tagsvm-decisions"
+OWN_FILE = f"{FILE_STEM}.json"
 HEADER = {"tagsvm_kind": "decisions", "format_version": 1}
 
 Decisions = dict[tuple[str, str], bool]
@@ -25,7 +27,10 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Entry:
-    """`accepted` is None where a decision was taken back. `time` is ISO 8601, in UTC."""
+    """`library` may be relative to the file. `accepted` is None where a decision was taken back.
+
+    `time` is ISO 8601, in UTC.
+    """
 
     library: str
     id: str
@@ -34,9 +39,10 @@ class Entry:
     time: str
 
 
-def read_decisions(folder: Path, file: Path | None = None) -> Decisions:
-    """The decisions on a library's photos, from its own folder, from the downloads and from `file`."""
-    files = _entries_by_file(folder, file)
+def read_decisions(folder: Path, file: Path | None = None, ids: Iterable[str] = ()) -> Decisions:
+    """The decisions on a library's photos: from the downloads, from `file`, and from its own folder, those
+    above it and those that hold the `ids`."""
+    files = _entries_by_file(folder.resolve(), file, ids)
     decisions = {(one.id, one.keyword): one.accepted for one in _latest(files) if one.accepted is not None}
     if files:
         accepted = sum(decisions.values())
@@ -51,33 +57,43 @@ def read_decisions(folder: Path, file: Path | None = None) -> Decisions:
 
 def keep_decisions(folder: Path, file: Path | None = None) -> None:
     """Gather the decisions in the library's own file, which outlasts the downloads and moves with it."""
-    own = folder / f"{FILE_STEM}.json"
+    folder = folder.resolve()
     files = _entries_by_file(folder, file)
-    if files.keys() - {own}:
+    if files.keys() - {folder / OWN_FILE}:
         entries = [asdict(entry) for entry in _latest(files)]
-        write_text(own, json.dumps(HEADER | {"decisions": entries}, indent=1))
+        write_text(folder / OWN_FILE, json.dumps(HEADER | {"decisions": entries}, indent=1))
 
 
-def _entries_by_file(folder: Path, file: Path | None) -> dict[Path, list[Entry]]:
+def _entries_by_file(folder: Path, file: Path | None, ids: Iterable[str] = ()) -> dict[Path, list[Entry]]:
     pattern = f"{FILE_STEM}*.json"
-    downloaded = sorted(user_downloads_path().glob(pattern))
-    handed_over = [*sorted(folder.glob(pattern)), *([file] if file else [])]
+    downloads = user_downloads_path().resolve()
+    handed_over = [*(sorted(folder.glob(pattern)) if folder != downloads else []), *([file] if file else [])]
+    kept_nearby = [path for place in _related(folder, ids) for path in place.glob(OWN_FILE)]
     files = {}
-    for path in dict.fromkeys([*downloaded, *handed_over]):
+    for path in dict.fromkeys([*sorted(downloads.glob(pattern)), *kept_nearby, *handed_over]):
         entries = _read_file(path)
-        within = _within(folder.resolve(), entries)
-        # A file that was put in the library, but names another, has moved here together with its photos.
-        if kept := within or (entries if path in handed_over else []):
-            files[path] = kept
+        places = {name: path.resolve().parent / name for name in {entry.library for entry in entries}}
+        if path in handed_over:  # a library that is gone from its place has moved here
+            places = {name: place if place.exists() else folder for name, place in places.items()}
+        if within := _within(folder, entries, places):
+            files[path] = within
+        elif entries and path in handed_over:
+            logger.warning("%s is not used, as it is about the photos in %s.", path, entries[0].library)
     return files
 
 
-def _within(folder: Path, entries: list[Entry]) -> list[Entry]:
+def _related(folder: Path, ids: Iterable[str]) -> list[Path]:
+    """The folders that may have been tagged as a library of their own, with some of these photos."""
+    holding = {folder / name for name in {image_id.rpartition("/")[0] for image_id in ids}} | {folder}
+    return sorted(holding.union(*(place.parents for place in holding)))
+
+
+def _within(folder: Path, entries: list[Entry], places: dict[str, Path]) -> list[Entry]:
     """The entries on photos in this folder, with the ids that they have there. One may be its subfolder's."""
     return [
-        replace(entry, library=str(folder), id=photo.relative_to(folder).as_posix())
+        replace(entry, library=".", id=photo.relative_to(folder).as_posix())
         for entry in entries
-        if (photo := Path(os.path.normpath(Path(entry.library, entry.id)))).is_relative_to(folder)
+        if (photo := Path(os.path.normpath(places[entry.library] / entry.id))).is_relative_to(folder)
     ]
 
 

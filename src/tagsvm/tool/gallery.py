@@ -76,7 +76,7 @@ def write_search(
     threads: int,
 ) -> None:
     """The best `cards` of the photos `searched`, of which `likely` pass the detector's threshold."""
-    decided = decisions.read_decisions(_root(photos))
+    decided = decisions.read_decisions(_root(photos), ids=[card.id for card in cards])
     sections = [Section(terms[0], cards, likely)]
     write_page(path, "search", photos, sections, decided, threads, terms=terms, searched=searched)
 

@@ -54,7 +54,8 @@ class TaggedPhotos:
         if not len(self.pool_rows):
             raise InputError(f"{folder} has only test rows. In images.csv, set the split of some to train.")
         self.synonyms = [self.words(group, "synonyms") for group in as_groups(synonyms)]
-        self.decisions = read_decisions(folder, as_path(decisions) if decisions else None) if reviewed else {}
+        self.decisions_file = as_path(decisions) if decisions else None
+        self.decisions = read_decisions(folder, self.decisions_file, self.ids) if reviewed else {}
         keys = Keywords(self.library.tags, self.synonyms).keys
         self.tags, self.rejected = with_decisions(self.ids, self.library.tags, self.decisions, keys)
 

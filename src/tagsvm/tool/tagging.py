@@ -12,7 +12,7 @@ from tagsvm.data.pictures import sidecars
 from tagsvm.errors import InputError
 from tagsvm.method.tagging import CUT_OFF
 from tagsvm.tool import review
-from tagsvm.tool.arguments import PathLike, Words, as_path, as_patterns, check_count
+from tagsvm.tool.arguments import PathLike, Words, as_patterns, check_count
 from tagsvm.tool.learning import Learner, LearntKeyword, Options
 
 PAIRS_AT_A_TIME = 2 * 10**6  # for `top`: all photos times all keywords would not fit in memory
@@ -61,7 +61,7 @@ def tag(
         review.write_gallery(html, "tag", learner, table, near_misses)
     table = review.with_ids(table, learner)
     if write:
-        _write(learner, table, options.get("decisions"))
+        _write(learner, table)
     return table
 
 
@@ -100,7 +100,7 @@ def _each_photos_best(pairs: pd.DataFrame, top: int) -> pd.DataFrame:
     return _best_first(pairs).groupby("row").head(top)
 
 
-def _write(learner: Learner, suggestions: pd.DataFrame, decisions: PathLike | None) -> None:
+def _write(learner: Learner, suggestions: pd.DataFrame) -> None:
     library = learner.photos.library
     folder = learner.photos.folder
     # What was written after an earlier run, and rejected since, must go again.
@@ -109,7 +109,7 @@ def _write(learner: Learner, suggestions: pd.DataFrame, decisions: PathLike | No
         for word in library.written.words(row):
             if learner.decisions.get((image_id, learner.name(word))) is False:
                 withdrawn[image_id].append(word)
-    keep_decisions(folder, as_path(decisions) if decisions else None)
+    keep_decisions(folder, learner.photos.decisions_file)
     by_photo = suggestions.groupby("id")["keyword"].agg(list).to_dict()
     changes = sidecars.write_keywords(folder, by_photo, library.hierarchy, withdrawn)
     _report(changes, "Added")
