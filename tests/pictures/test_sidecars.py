@@ -204,3 +204,11 @@ def test_a_zip_file_is_refused(tmp_path):
         archive.writestr("a.jpg", "")
     with pytest.raises(InputError, match="Unpack it first"):
         write_keywords(tmp_path, {"a.jpg": ["dog"]})
+
+
+def test_undo_leaves_a_parent_keyword_that_the_user_added_later(folder):
+    write_keywords(folder, {"a.jpg": ["dog"]}, PETS)
+    exiftool("-overwrite_original", "-XMP-dc:Subject+=Pets", folder / "a.jpg.xmp")
+    assert write_keywords(folder, {"a.jpg": ["dog", "Pets"]}, PETS).keywords == 0
+    undo_keywords(folder)
+    assert seen_by_exiftool(folder / "a.jpg.xmp")["Subject"] == ["Places", "beach", "Smith, John", "Pets"]

@@ -22,6 +22,7 @@ from tagsvm.data.pictures.fields import (
     our_fields,
     parse_all,
     spell,
+    stated_keywords,
 )
 from tagsvm.data.pictures.keywords import read_keywords
 from tagsvm.data.pictures.listing import SIDECAR_SUFFIX, Skipped, is_sidecar
@@ -122,10 +123,10 @@ def _sidecar_path(pictures: FolderPictures, file: str) -> Path:
 def _add(packet: Packet, keywords: list[Keyword], own: list[Keyword], is_new: bool) -> list[Keyword]:
     """Add the keywords that were never written to this sidecar, and return those."""
     fields = packet.fields()
-    written = {keyword[-1].casefold() for keyword in parse_all(fields.get(SUGGESTED, []))}
-    new = list(
-        {word[-1].casefold(): word for word in keywords if word[-1].casefold() not in written}.values()
-    )
+    written = parse_all(fields.get(SUGGESTED, []))
+    # To mark a keyword that is there already would let `undo_keywords` take it away.
+    taken = {keyword[-1].casefold() for keyword in written + (stated_keywords(fields) or [])}
+    new = list({word[-1].casefold(): word for word in keywords if word[-1].casefold() not in taken}.values())
     if not new:
         return []
     # Photo managers read one field and no other, so a new field must hold the photo's own keywords too.
