@@ -135,3 +135,10 @@ def test_a_photo_has_the_keywords_of_its_raw_file_too(tmp_path, scene):
         "Dogs": ("Pets", "Dogs"),
         "beagle": ("Pets", "Dogs", "beagle"),
     }
+
+
+def test_a_keyword_is_nested_only_if_it_mostly_is(tmp_path, scene):
+    photos = [("Paris", "People|Paris", "dog"), *[("Paris", "Pets|dog", "dog")] * 2]
+    for number, keywords in enumerate(photos):
+        scene().save(tmp_path / f"{number}.jpg", xmp=xmp(*keywords))
+    assert read_library(tmp_path).hierarchy == {"dog": ("Pets", "dog")}

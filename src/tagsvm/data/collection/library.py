@@ -123,7 +123,12 @@ def _read_keywords(pictures: "Pictures", names: list[str]) -> tuple[list[list[Ke
 
 def _usual_hierarchy(photos: list[list[Keyword]]) -> dict[str, Keyword]:
     places: defaultdict[str, Counter[Keyword]] = defaultdict(Counter)
-    for keyword, count in Counter(keyword for keywords in photos for keyword in keywords).items():
-        for depth in range(2, len(keyword) + 1):
-            places[keyword[depth - 1]][keyword[:depth]] += count
-    return {tag: counts.most_common(1)[0][0] for tag, counts in places.items()}
+    for keywords in photos:
+        nested = [keyword[:depth] for keyword in keywords for depth in range(2, len(keyword) + 1)]
+        # The flat fields repeat each level of a nested keyword, which is no vote for the top level.
+        repeated = {keyword[-1] for keyword in nested}
+        flat = [keyword[:1] for keyword in keywords if keyword[0] not in repeated]
+        for keyword in dict.fromkeys(nested + flat):
+            places[keyword[-1]][keyword] += 1
+    usual = (counts.most_common(1)[0][0] for counts in places.values())
+    return {keyword[-1]: keyword for keyword in usual if len(keyword) > 1}
