@@ -9,6 +9,7 @@ import numpy as np
 
 from tagsvm.data.collection.features import STORED_PREFIX
 from tagsvm.data.collection.library import photo_ids, read_library
+from tagsvm.data.pictures.listing import is_picture
 from tagsvm.errors import InputError
 from tagsvm.method.evaluation import best_first
 from tagsvm.method.matching import Keywords
@@ -42,6 +43,8 @@ def search(
     `top` keeps the best photos only. `html` names a gallery to write of those, or of the best 100.
     """
     where = as_path(photos) if isinstance(photos, str | os.PathLike) else list(map(as_path, photos))
+    if isinstance(where, Path) and is_picture(where.name) and where.is_file():
+        where = [where]
     patterns = as_patterns(exclude)
     threads = thread_count(threads)
     check_count("top", top)
