@@ -166,6 +166,24 @@ def test_decisions_steer_write_and_outlast_the_downloads(run, library, downloads
     assert run("audit", moved, *FEATURES).rows[0] == {"id": PLANTED, "keyword": "dog", "probability": "0.0"}
 
 
+def test_a_rejected_keyword_is_withdrawn_from_a_collection_with_a_table(run, library, downloads):
+    names = sorted(path.stem for path in library.glob("*.jpg"))
+    rows = [f"{name},{'dog' if 'dog' <= name < 'dog-20' else 'other'}" for name in names]
+    (library / "images.csv").write_text("\n".join(["id,tags", *rows]))
+    run("tag", library, *FEATURES, "--write")
+    assert (library / "dog-29.jpg.xmp").exists()
+    save_decisions(downloads / "tagsvm-decisions.json", library, {("dog-29", "dog"): False})
+    assert "Removed 1 keyword that you have rejected" in run("tag", library, *FEATURES, "--write").err
+    assert not (library / "dog-29.jpg.xmp").exists()
+
+
+def test_an_accepted_keyword_is_suggested_however_rare(run, library, downloads):
+    decisions = {("dog-29.jpg", "Rex"): True, ("dog-28.jpg", "2019"): True, ("dog-00.jpg", "dog"): True}
+    save_decisions(downloads / "tagsvm-decisions.json", library, decisions)
+    rows = run("tag", library, *FEATURES, "--min-probability", 1, "--html", "review.html").rows
+    assert pairs(rows) == {("dog-29.jpg", "Rex"), ("dog-28.jpg", "2019")}
+
+
 def test_decisions_steer_the_next_training(library, downloads):
     def train(**options):
         detector = tagsvm.train(library, "dog", features="colour_moments", **options)
@@ -178,6 +196,11 @@ def test_decisions_steer_the_next_training(library, downloads):
     new_matches, new_place = train(decisions="mine.json")
     assert (matches, new_matches) == (21, 23)
     assert new_place > place
+
+
+def test_search_takes_a_single_picture(run, library):
+    run("train", library, *FEATURES, "--terms", "dog", "-o", "dog.h5")
+    assert [row["id"] for row in run("search", "dog.h5", "photos/dog-29.jpg").rows] == ["photos/dog-29.jpg"]
 
 
 def test_the_tutorial_runs_as_it_stands(run, library, monkeypatch):

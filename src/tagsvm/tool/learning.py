@@ -23,6 +23,7 @@ from tagsvm.tool.arguments import PathLike, Words, as_path, check_count, thread_
 from tagsvm.tool.features import training_features
 from tagsvm.tool.pool import TaggedPhotos, usable_photos
 
+PAIR_TYPES = {"row": int, "keyword": str, "probability": float}
 SCORES_AT_A_TIME = 10**8  # photos times keywords, which bounds the memory
 # One year's holidays can look alike, but that does not date another photo.
 DATE = re.compile(r"(1[89]|20)\d\d(s|([-/. ]\d\d?){0,2})")
@@ -120,13 +121,28 @@ class Learner:
         return self.photos.library.tags.rename(self.keywords.keys)
 
     @cached_property
-    def _decided_rows(self) -> dict[str, dict[int, bool]]:
+    def decided_rows(self) -> dict[str, dict[int, bool]]:
+        """For each keyword's name, whether the user accepted it for the photo in a row."""
         rows = {image_id: row for row, image_id in enumerate(self.photos.ids)}
         decided: dict[str, dict[int, bool]] = defaultdict(dict)
         for (image_id, name), accepted in self.decisions.items():
             if image_id in rows:
                 decided[name][rows[image_id]] = accepted
-        return decided
+        return dict(decided)
+
+    def accepted(self, names: Iterable[str]) -> pd.DataFrame:
+        """The `row`, `keyword` and `probability` where a photo lacks one of these, and it was accepted."""
+        pairs = []
+        for name in sorted(self.decided_rows.keys() & names):
+            has_keyword = self.has_keyword(name)
+            decided = sorted(self.decided_rows[name].items())
+            pairs += [(row, name, 1.0) for row, accepted in decided if accepted and not has_keyword[row]]
+        return pd.DataFrame(pairs, columns=list(PAIR_TYPES)).astype(PAIR_TYPES)
+
+    def written_as(self, name: str) -> list[str]:
+        """The spellings in which a keyword may have been written to sidecars."""
+        written = (word for word in self.photos.library.written.vocabulary if self.name(word) == name)
+        return [name, *self.spellings.get(name, ()), *written]
 
     def frequent(self) -> list[str]:
         """The keywords that enough train photos have."""
@@ -165,7 +181,8 @@ class Learner:
         pool = photos.pool(features, self._seed, self.threads)
         others = np.flatnonzero(usable_photos(features, photos.ids) & photos.library.is_test)
         other_features = {name: one.values[others] for name, one in features.items()}
-        is_keyworded = np.diff(self.keywords.sets.matrix.indptr) > 0
+        # To accept one keyword is not to say that the photo lacks all others.
+        is_keyworded = np.diff(photos.library.tags.matrix.indptr) > 0
 
         batch_size = max(SCORES_AT_A_TIME // len(photos.ids), 1)
         for start in range(0, len(names), batch_size):
@@ -180,7 +197,7 @@ class Learner:
                 has_keyword = self.has_keyword(name)
                 curves = fit_curves(learnt.held_out[index], learnt.matches[index], learnt.known, quality)
                 probability = curves.probabilities(scores, has_keyword, is_keyworded)
-                for row, accepted in self._decided_rows[name].items():
+                for row, accepted in self.decided_rows.get(name, {}).items():
                     probability[row] = accepted
                 learnable = is_learnable(quality) and not DATE.fullmatch(name)
                 yield LearntKeyword(name, quality, learnable, has_keyword, probability)

@@ -12,7 +12,7 @@ import pandas as pd
 
 from tagsvm.tool import gallery
 from tagsvm.tool.arguments import PathLike, as_path
-from tagsvm.tool.learning import Learner
+from tagsvm.tool.learning import PAIR_TYPES, Learner
 
 GALLERY_PHOTOS = 2000
 PAST_THE_LINE = 6  # photos, to show whether the line is in the right place
@@ -20,9 +20,7 @@ PAST_THE_LINE = 6  # photos, to show whether the line is in the right place
 
 def joined(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """One table, also of none."""
-    empty = pd.DataFrame(
-        {"row": np.empty(0, int), "keyword": pd.Series(dtype=str), "probability": np.empty(0)}
-    )
+    empty = pd.DataFrame(columns=list(PAIR_TYPES)).astype(PAIR_TYPES)
     return pd.concat(tables or [empty], ignore_index=True)
 
 

@@ -11,6 +11,7 @@ from tagsvm.data.decisions import keep_decisions
 from tagsvm.data.pictures import sidecars
 from tagsvm.errors import InputError
 from tagsvm.method.tagging import CUT_OFF
+from tagsvm.report.names import counted
 from tagsvm.tool import review
 from tagsvm.tool.arguments import PathLike, Words, as_patterns, check_count
 from tagsvm.tool.learning import Learner, LearntKeyword, Options
@@ -53,10 +54,13 @@ def tag(
     if write:
         sidecars.check_writable(learner.photos.folder)
 
-    learnt = learner.learn(learner.choose(keywords))
+    names = learner.choose(keywords)
+    accepted = learner.accepted(list(learner.decided_rows) if keywords is None else learner.named(keywords))
     cut_off = min_probability if min_probability is not None else 0 if top else CUT_OFF
-    table, near_misses = _suggest(learnt, cut_off, top, are_named=keywords is not None)
-    logger.info("%s suggestions for %s photos.", f"{len(table):,}", f"{table['row'].nunique():,}")
+    table, near_misses = _suggest(
+        learner.learn(names), accepted, cut_off, top, are_named=keywords is not None
+    )
+    logger.info("%s for %s.", counted(len(table), "suggestion"), counted(table["row"].nunique(), "photo"))
     if html is not None:
         review.write_gallery(html, "tag", learner, table, near_misses)
     table = review.with_ids(table, learner)
@@ -66,17 +70,20 @@ def tag(
 
 
 def _suggest(
-    learnt: Iterable[LearntKeyword], cut_off: float, top: int | None, are_named: bool
+    learnt: Iterable[LearntKeyword], accepted: pd.DataFrame, cut_off: float, top: int | None, are_named: bool
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The suggestions, and the pairs that a gallery shows below them."""
-    found: list[pd.DataFrame] = []
+    """The suggestions, and the pairs that a gallery shows below them.
+
+    What the user has `accepted` is among them, whether or not its keyword can be learnt.
+    """
+    found = [accepted]
     near_misses = []
     unlearnable = []
     for one in learnt:
         if not one.learnable:
             unlearnable.append(one.name)
-        # Of a keyword that cannot be learnt, only what the user accepted is left.
-        eligible = ~one.has_keyword & (one.learnable | (one.probability == 1))
+            continue
+        eligible = ~one.has_keyword & (one.probability < 1)
         passes = (one.probability >= cut_off) & (one.probability > 0)
         found.append(one.pairs(eligible & passes))
         near_misses.append(review.past_the_line(_best_first(one.pairs(eligible & ~passes))))
@@ -86,7 +93,7 @@ def _suggest(
         logger.warning("Not suggested, as the pixels do not tell them: %s.", ", ".join(unlearnable))
     elif unlearnable:
         logger.info(
-            "%s keywords cannot be told from the pixels. tagsvm keywords lists them.", len(unlearnable)
+            "%s cannot be told from the pixels. See tagsvm keywords.", counted(len(unlearnable), "keyword")
         )
     table = review.joined(found)
     return _each_photos_best(table, top) if top else _best_first(table), review.joined(near_misses)
@@ -101,34 +108,30 @@ def _each_photos_best(pairs: pd.DataFrame, top: int) -> pd.DataFrame:
 
 
 def _write(learner: Learner, suggestions: pd.DataFrame) -> None:
-    library = learner.photos.library
-    folder = learner.photos.folder
+    photos = learner.photos
     # What was written after an earlier run, and rejected since, must go again.
     withdrawn = defaultdict(list)
-    for row, image_id in enumerate(library.ids):
-        for word in library.written.words(row):
-            if learner.decisions.get((image_id, learner.name(word))) is False:
-                withdrawn[image_id].append(word)
-    keep_decisions(folder, learner.photos.decisions_file)
+    for name, rows in learner.decided_rows.items():
+        spellings = learner.written_as(name)
+        for row in (row for row, accepted in rows.items() if not accepted):
+            withdrawn[photos.ids[row]] += spellings
+    keep_decisions(photos.folder, photos.decisions_file)
     by_photo = suggestions.groupby("id")["keyword"].agg(list).to_dict()
-    changes = sidecars.write_keywords(folder, by_photo, library.hierarchy, withdrawn)
+    changes = sidecars.write_keywords(photos.folder, by_photo, photos.library.hierarchy, withdrawn)
+    if changes.withdrawn:
+        logger.info("Removed %s that you have rejected.", counted(changes.withdrawn, "keyword"))
     _report(changes, "Added")
 
 
 def _undo(learner: Learner, keywords: Words | None, exclude: list[str]) -> None:
     spellings = None
     if keywords is not None:
-        names = learner.named(keywords)
-        written = learner.photos.library.written.vocabulary
-        spellings = [*names, *(word for word in written if learner.name(word) in names)]
+        spellings = [word for name in learner.named(keywords) for word in learner.written_as(name)]
     _report(sidecars.undo_keywords(learner.photos.folder, exclude, spellings), "Removed")
 
 
 def _report(changes: sidecars.Changes, verb: str) -> None:
-    logger.info(
-        "%s %s keywords, in %s sidecars.", verb, f"{changes.keywords:,}", f"{len(changes.sidecars):,}"
-    )
+    sidecar_count = counted(len(changes.sidecars), "sidecar")
+    logger.info("%s %s, and changed %s.", verb, counted(changes.keywords, "keyword"), sidecar_count)
     if changes.skipped:
-        raise InputError(
-            f"{len(changes.skipped):,} sidecars, named above, were left as they are. Mend them, and retry."
-        )
+        raise InputError("The sidecars named above were left as they are. Mend them, and run this again.")

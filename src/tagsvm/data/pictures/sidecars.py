@@ -36,6 +36,7 @@ logger = logging.getLogger(__name__)
 @dataclass
 class Changes:
     keywords: int = 0  # added by `write_keywords`, or removed by `undo_keywords`
+    withdrawn: int = 0  # removed by `write_keywords`
     sidecars: list[Path] = field(default_factory=list)  # changed, made or deleted
     skipped: list[Skipped] = field(default_factory=list)
 
@@ -66,13 +67,15 @@ def write_keywords(
         wanted = parse_all("|".join(hierarchy.get(word, [word])) for word in keywords.get(photo_id, []))
         lacking = [keyword for keyword in wanted if keyword[-1].casefold() not in levels(own)]
         added: set[Keyword] = set()
+        removed: set[Keyword] = set()
         for path in dict.fromkeys(_sidecar_path(pictures, file) for file in pictures.files_of(name)):
             if photo_id in withdrawn:
-                _edit(path, partial(_remove, words=withdrawn[photo_id]), changes)
+                removed.update(_edit(path, partial(_remove, words=withdrawn[photo_id]), changes))
             added.update(
                 _edit(path, partial(_add, keywords=lacking, own=own, is_new=not path.exists()), changes)
             )
         changes.keywords += len(added)
+        changes.withdrawn += len(removed)
     return changes
 
 
