@@ -212,3 +212,13 @@ def test_undo_leaves_a_parent_keyword_that_the_user_added_later(folder):
     assert write_keywords(folder, {"a.jpg": ["dog", "Pets"]}, PETS).keywords == 0
     undo_keywords(folder)
     assert seen_by_exiftool(folder / "a.jpg.xmp")["Subject"] == ["Places", "beach", "Smith, John", "Pets"]
+
+
+@pytest.mark.parametrize("content", ["<rdf:Seq/>", "<!-- none -->"])
+def test_an_empty_field_gets_the_photos_own_keywords_too(folder, content):
+    field = f'<d:TagsList xmlns:d="http://www.digikam.org/ns/1.0/">{content}</d:TagsList>'
+    (sidecar := folder / "a.xmp").write_text(DARKTABLE.replace("<dc:title>", f"{field}<dc:title>"), "utf-8")
+    write_keywords(folder, {"a.jpg": ["dog"]})
+    assert seen_by_exiftool(sidecar)["TagsList"] == ["sea", "dog"]
+    undo_keywords(folder)
+    assert not seen_by_exiftool(sidecar)["TagsList"]

@@ -28,6 +28,7 @@ SUGGESTED = "tagsvm:Suggested"  # the keywords that we added
 COPIED = "tagsvm:Copied"  # the photo's own keywords at that time, with which a new field starts
 CREATED = "tagsvm:Created"  # the fields that we made, and `FILE` if we made the sidecar
 FILE = "file"
+WAS_EMPTY = "items of "  # in `CREATED`, before a field that was there already, and must stay
 
 
 @lru_cache(maxsize=2**16)

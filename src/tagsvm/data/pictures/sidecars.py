@@ -15,6 +15,7 @@ from tagsvm.data.pictures.fields import (
     CREATED,
     FILE,
     SUGGESTED,
+    WAS_EMPTY,
     WRITTEN_FIELDS,
     Keyword,
     copy_items,
@@ -127,19 +128,22 @@ def _add(packet: Packet, keywords: list[Keyword], own: list[Keyword], is_new: bo
     """Add the keywords that were never written to this sidecar, and return those."""
     fields = packet.fields()
     written = parse_all(fields.get(SUGGESTED, []))
+    stated = stated_keywords(fields) or []
     # To mark a keyword that is there already would let `undo_keywords` take it away.
-    taken = {keyword[-1].casefold() for keyword in written + (stated_keywords(fields) or [])}
+    taken = {keyword[-1].casefold() for keyword in written + stated}
     new = list({word[-1].casefold(): word for word in keywords if word[-1].casefold() not in taken}.values())
     if not new:
         return []
     # Photo managers read one field and no other, so a new field must hold the photo's own keywords too.
     absent = [name for name in WRITTEN_FIELDS if name not in fields]
+    empty = [name for name in WRITTEN_FIELDS if stated and not written and fields.get(name) == []]
     for name in WRITTEN_FIELDS:
-        copies = copy_items(name, own) if name in absent else []
+        copies = copy_items(name, own) if name in absent + empty else []
         packet.add(name, copies + [spell(name, keyword) for keyword in new])
     if not written:
         packet.add(COPIED, [spell(COPIED, keyword) for keyword in own])
-    packet.add(CREATED, [*absent, FILE] if is_new else absent)
+    created = [*absent, *empty, *(WAS_EMPTY + name for name in empty)]
+    packet.add(CREATED, [*created, FILE] if is_new else created)
     packet.add(SUGGESTED, [spell(SUGGESTED, keyword) for keyword in new])
     return new
 
@@ -154,7 +158,10 @@ def _remove(packet: Packet, words: Iterable[str] | None) -> list[Keyword]:
         packet.remove(name, [spell(name, keyword) for keyword in gone])
     if gone and gone == suggested:
         for name in (*our_fields(fields), SUGGESTED, COPIED, CREATED):
-            packet.delete(name)
+            if WAS_EMPTY + name in fields.get(CREATED, []):
+                packet.remove(name, fields.get(name, []))
+            else:
+                packet.delete(name)
     return gone
 
 

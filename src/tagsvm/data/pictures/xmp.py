@@ -99,7 +99,7 @@ class Packet:
         """Append the items that a field lacks. A new field gets an rdf:Description of its own."""
         present = self.fields().get(field, [])
         element = next(iter(self._elements(field)), None)
-        if element is None or not len(element):  # absent, or a single value where a list belongs
+        if element is None or element.find("*") is None:  # absent, or a single value where a list belongs
             self.delete(field)
             element = self._new_list(field)
             items = [*present, *items]
