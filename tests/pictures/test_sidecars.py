@@ -222,3 +222,8 @@ def test_an_empty_field_gets_the_photos_own_keywords_too(folder, content):
     assert seen_by_exiftool(sidecar)["TagsList"] == ["sea", "dog"]
     undo_keywords(folder)
     assert not seen_by_exiftool(sidecar)["TagsList"]
+
+
+def test_an_excluded_raw_file_gets_no_sidecar(folder, scene):
+    write_dng(folder / "a.dng", scene())
+    assert write_keywords(folder, {"a.jpg": ["dog"]}, exclude=["*.dng"]).sidecars == [folder / "a.jpg.xmp"]

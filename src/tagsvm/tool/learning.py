@@ -141,8 +141,12 @@ class Learner:
 
     def written_as(self, name: str) -> list[str]:
         """The spellings in which a keyword may have been written to sidecars."""
-        written = (word for word in self.photos.library.written.vocabulary if self.name(word) == name)
+        written = (word for word, its_name in self._written_names.items() if its_name == name)
         return [name, *self.spellings.get(name, ()), *written]
+
+    @cached_property
+    def _written_names(self) -> dict[str, str]:
+        return {word: self.name(word) for word in self.photos.library.written.vocabulary}
 
     def frequent(self) -> list[str]:
         """The keywords that enough train photos have."""

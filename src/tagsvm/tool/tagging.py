@@ -47,8 +47,9 @@ def tag(
             "--undo removes all that was written, or some --keywords. Leave out the other options."
         )
     learner = Learner(library, **options)
+    exclude = as_patterns(options.get("exclude", ()))
     if undo:
-        _undo(learner, keywords, as_patterns(options.get("exclude", ())))
+        _undo(learner, keywords, exclude)
         return review.with_ids(review.joined([]), learner)
     review.check_gallery(html, learner)
     if write:
@@ -65,7 +66,7 @@ def tag(
         review.write_gallery(html, "tag", learner, table, near_misses)
     table = review.with_ids(table, learner)
     if write:
-        _write(learner, table)
+        _write(learner, table, exclude)
     return table
 
 
@@ -107,7 +108,7 @@ def _each_photos_best(pairs: pd.DataFrame, top: int) -> pd.DataFrame:
     return _best_first(pairs).groupby("row").head(top)
 
 
-def _write(learner: Learner, suggestions: pd.DataFrame) -> None:
+def _write(learner: Learner, suggestions: pd.DataFrame, exclude: list[str]) -> None:
     photos = learner.photos
     # What was written after an earlier run, and rejected since, must go again.
     withdrawn = defaultdict(list)
@@ -117,7 +118,7 @@ def _write(learner: Learner, suggestions: pd.DataFrame) -> None:
             withdrawn[photos.ids[row]] += spellings
     keep_decisions(photos.folder, photos.decisions_file)
     by_photo = suggestions.groupby("id")["keyword"].agg(list).to_dict()
-    changes = sidecars.write_keywords(photos.folder, by_photo, photos.library.hierarchy, withdrawn)
+    changes = sidecars.write_keywords(photos.folder, by_photo, photos.library.hierarchy, withdrawn, exclude)
     if changes.withdrawn:
         logger.info("Removed %s that you have rejected.", counted(changes.withdrawn, "keyword"))
     _report(changes, "Added")

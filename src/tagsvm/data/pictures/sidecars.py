@@ -26,7 +26,7 @@ from tagsvm.data.pictures.fields import (
     stated_keywords,
 )
 from tagsvm.data.pictures.keywords import read_keywords
-from tagsvm.data.pictures.listing import SIDECAR_SUFFIX, Skipped, is_sidecar
+from tagsvm.data.pictures.listing import SIDECAR_SUFFIX, Exclusion, Skipped, is_sidecar
 from tagsvm.data.pictures.source import FolderPictures, open_pictures
 from tagsvm.data.pictures.xmp import DamagedXmp, Packet
 from tagsvm.errors import InputError
@@ -52,6 +52,7 @@ def write_keywords(
     keywords: Mapping[str, Iterable[str]],
     hierarchy: Mapping[str, Keyword] | None = None,
     withdrawn: Mapping[str, Collection[str]] | None = None,
+    exclude: Sequence[str] = (),
 ) -> Changes:
     """Add keywords to the photos of these ids, and remove the `withdrawn` ones of those written earlier.
 
@@ -61,6 +62,7 @@ def write_keywords(
     withdrawn = withdrawn or {}
     pictures = _open_folder(folder)
     _remove_partial_files(pictures)
+    exclusion = Exclusion(pictures.root, exclude)
     ids = list({**keywords, **withdrawn})
     changes = Changes()
     for photo_id, name in zip(ids, pictures.locate(ids), strict=True):
@@ -69,7 +71,8 @@ def write_keywords(
         lacking = [keyword for keyword in wanted if keyword[-1].casefold() not in levels(own)]
         added: set[Keyword] = set()
         removed: set[Keyword] = set()
-        for path in dict.fromkeys(_sidecar_path(pictures, file) for file in pictures.files_of(name)):
+        files = [file for file in pictures.files_of(name) if not exclusion.matches(file)]
+        for path in dict.fromkeys(_sidecar_path(pictures, file) for file in files):
             if photo_id in withdrawn:
                 removed.update(_edit(path, partial(_remove, words=withdrawn[photo_id]), changes))
             added.update(
