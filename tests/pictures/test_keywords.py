@@ -142,3 +142,10 @@ def test_a_keyword_is_nested_only_if_it_mostly_is(tmp_path, scene):
     for number, keywords in enumerate(photos):
         scene().save(tmp_path / f"{number}.jpg", xmp=xmp(*keywords))
     assert read_library(tmp_path).hierarchy == {"dog": ("Pets", "dog")}
+
+
+def test_a_link_to_one_of_the_librarys_folders_changes_no_id(tmp_path, scene):
+    (tmp_path / "trip").mkdir()
+    scene().save(tmp_path / "trip/a.jpg")
+    (tmp_path / "best").symlink_to("trip")
+    assert read_library(tmp_path).ids == read_library(tmp_path, ["best"]).ids == ["trip/a.jpg"]

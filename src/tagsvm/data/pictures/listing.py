@@ -137,6 +137,8 @@ def walk_files(
                 skip(parent / name, "it is hidden, or holds a program's previews, snapshots or bin")
             elif is_excluded(prefix + name):
                 skip(parent / name, "it is excluded")
+            elif _links_within(parent / name, folder):
+                skip(parent / name, "it is read under another name")
             else:
                 subfolders.append(name)
         for name in sorted(names):
@@ -146,6 +148,13 @@ def walk_files(
                 skip(parent / name, "it is excluded")
             else:
                 yield prefix + name
+
+
+def _links_within(path: Path, folder: Path) -> bool:
+    """A folder goes by its own name, so that its photos' ids depend neither on links nor on exclusions."""
+    if not (path.is_symlink() and path.resolve().is_relative_to(folder.resolve())):
+        return False
+    return not any(map(is_hidden, path.resolve().relative_to(folder.resolve()).parts))
 
 
 def _holds_previews(parent: Path, name: str, siblings: set[str]) -> bool:
