@@ -133,7 +133,7 @@ def test_the_rows_of_an_npy_follow_images_csv(folder, caplog):
 
 
 def test_any_other_file_is_named_once(folder, caplog):
-    touch(folder, "features/vgg.mat", "features/.DS_Store")
+    touch(folder, "features/vgg.mat", "features/.DS_Store", "features/a.jpg", "features/a.xmp")
     assert layout.stored_features(folder) == layout.stored_features(folder) == {}
     assert [message.split()[0] for message in caplog.messages] == [str(folder / "features/vgg.mat")]
 

@@ -68,7 +68,8 @@ def stored_features(folder: Path) -> dict[str, Path]:
     """The files in features/, by the feature's name."""
     stored: dict[str, Path] = {}
     for path in sorted(folder.glob("features/*")):
-        if is_hidden(path.name):
+        # A library may have a folder of photos by this name.
+        if is_hidden(path.name) or is_picture(path.name) or is_sidecar(path.name):
             continue
         if path.suffix.lower() not in FEATURE_SUFFIXES:
             _warn_once(f"{path} is not used. Features are read from .npz, .npy and .csv files.")
