@@ -184,6 +184,16 @@ def test_an_accepted_keyword_is_suggested_however_rare(run, library, downloads):
     assert pairs(rows) == {("dog-29.jpg", "Rex"), ("dog-28.jpg", "2019")}
 
 
+def test_an_accepted_keyword_does_not_count_against_a_photos_others(library, downloads):
+    def probability():
+        table = tagsvm.tag(library, "dog", min_probability=0, features="colour_moments")
+        return table.set_index("id").at["wall-29.jpg", "probability"]
+
+    before = probability()
+    save_decisions(downloads / "tagsvm-decisions.json", library, {("wall-29.jpg", "Nikon"): True})
+    assert probability() == pytest.approx(before, rel=0.3)
+
+
 def test_decisions_steer_the_next_training(library, downloads):
     def train(**options):
         detector = tagsvm.train(library, "dog", features="colour_moments", **options)
