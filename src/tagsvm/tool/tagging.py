@@ -111,7 +111,7 @@ def _each_photos_best(pairs: pd.DataFrame, top: int) -> pd.DataFrame:
 def _write(learner: Learner, suggestions: pd.DataFrame, exclude: list[str]) -> None:
     photos = learner.photos
     # What was written after an earlier run, and rejected since, must go again.
-    withdrawn = defaultdict(list)
+    withdrawn: defaultdict[str, list[str]] = defaultdict(list)
     for name, rows in learner.decided_rows.items():
         spellings = learner.written_as(name)
         for row in (row for row, accepted in rows.items() if not accepted):
