@@ -1,8 +1,9 @@
 """The probability that a photo shows a keyword, from its held-out score, where most tags are missing.
 
-Photos show the keyword with probability sigmoid(slope · (score - edge)), and some share of those are tagged.
-An edge is the more likely, the better it splits the scores into two heaps, the larger the share that it
-implies, and the better it explains where the tags fall. The result is a mean over all edges and a few slopes.
+The tags say little of how common a thing is, since people tag a few clear examples. The scores of all photos
+say more: a thing that can be seen parts them into two heaps, while a place or a camera leaves one bell curve.
+So the probability is a logistic curve that rises between the heaps. It is then moved until the number of
+photos that it expects is at least that of the tags, and at most what they vouch for.
 
 The constants were fitted to the labels of MIRFLICKR's and NUS-WIDE's train photos, and to generated scores.
 """
@@ -10,7 +11,7 @@ The constants were fitted to the labels of MIRFLICKR's and NUS-WIDE's train phot
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, gammainc, softmax
+from scipy.special import expit, softmax
 
 from tagsvm.method.recipe.interface import Quality
 
@@ -19,25 +20,25 @@ CUT_OFF = 0.3  # about where precision and recall are in balance
 TRUSTED_TEXT = 0.95  # the text weight from which the keyword's name bears its tags out
 
 BINS = 48
-SLOPES = np.array([0.6, 1.0, 1.7])  # times `_steepness`
-STRAY_SHARE = 0.15  # of the tags, which fall on any photo
-MAX_TAGGED_SHARE = 0.95
-TAG_WEIGHT = 0.05  # of each tag's evidence, since people tag the clearest examples rather than any
-SHARE_PRIOR = 10.0  # nats for an edge, times the share tagged that it implies
-USUAL_MAX_SHARE = 0.8
-SPLIT_PRIOR = 10.0  # nats for an edge, times the share of the scores' variance that it explains
-# Trust rises from none to full as the scores fall into two heaps (a bell curve's best split explains 0.64 of
-# its variance), or as the AUC nears 1. It shifts the log odds.
-TRUSTED_SPLITS = (0.6, 0.8)
-TRUSTED_AUCS = (0.92, 0.99)
-TRUST_LOG_ODDS = (-1.4, 0.95)
-# A few tags must not claim a third of the library. Each vouches for some photos: more if the name bears the
-# tags out, and more again as the AUC nears 1.
-PHOTOS_PER_TAG = 10
-PHOTOS_PER_TAG_WITH_TEXT = 50
-NEAR_PERFECT_AUCS = (0.97, 0.995)
-NEAR_PERFECT_FACTOR = (1, 10)
-EXCESS_PRIOR = 10.0  # nats against an edge, times the log of its photos over those vouched for
+# The separation is the share of the scores' variance that their best split explains: 0.64 for a bell curve.
+MAX_SEPARATION = 0.95
+SPLIT_SHARPNESS = 100  # splits that explain nearly as much as the best are averaged with it
+STEEPNESS = 0.52  # of the curve, times the variance that is left within the heaps
+# The edge of the thing, in standard deviations above the mean score, lies a little beyond the split.
+EDGE_FACTOR = 1.45
+MAX_EDGE_DEPTH = 1.9  # below the tagged photos' mean, since a rare thing's heap is too small to split off
+EDGE_SEPARATIONS = (0.6, 0.8)
+EDGE_LOG_ODDS = (-1.6, -0.1)  # at the edge, for those two separations
+
+# Trust rises from none to full as the scores fall into two heaps, or as the AUC nears 1.
+TRUSTED_SEPARATIONS = (0.65, 0.72)
+TRUSTED_AUCS = (0.9, 0.96)
+AUC_MARGIN = 0.1  # taken off the AUC, over the root of the number of tagged shots
+PHOTOS_PER_TAG = (0.1, 6)  # the untagged photos that each tag vouches for, with no trust and with full
+TEXT_FACTOR = 20  # times as many if there are two heaps, and the name bears the tags out
+SHIFTS = np.linspace(-30, 30, 121)  # of the log odds, between which the number of photos is interpolated
+
+RIGHT_TAG_SHARE = 0.85
 WRONG_TAG_RATE = 1.35  # on photos that do not show the keyword, as a multiple of the rate on all photos
 MARGIN = 1e-9  # 0 and 1 are kept for the user's own decisions
 
@@ -81,25 +82,23 @@ def fit_curves(
     spread = scores.std() or 1.0
     centres, width = np.linspace(scores.min(), scores.max() + 1e-6 * spread, BINS, retstep=True)
     bins = np.rint((scores - centres[0]) / width).astype(np.intp)
-    photos = np.bincount(bins[has_keywords], minlength=BINS)
-    tags = np.bincount(bins[is_tagged], minlength=BINS)
     standard = (centres - scores.mean()) / spread
-    explained = _explained_by_split(standard, photos)
-    best_split = min(explained.max(), 1)
+    tags = max(int(is_tagged.sum()), 1)
 
-    auc = np.fmax(quality.auc, 0.5)
-    slopes = SLOPES * _steepness(standard @ tags / max(tags.sum(), 1), best_split, auc)
-    log_odds = slopes[:, None, None] * (standard - standard[:, None])  # (slopes, edges, bins)
-    excess = np.maximum(np.cumsum(photos[::-1])[::-1] / _vouched_for(quality, auc), 1)
-    log_prior = SPLIT_PRIOR * explained - EXCESS_PRIOR * np.log(excess)
-    weights, tagged_share = _posterior(expit(log_odds), photos, tags, log_prior)
+    split, separation = _best_split(standard, np.bincount(bins, minlength=BINS))
+    tagged_mean = standard[bins[is_tagged]].sum() / tags
+    edge = max(EDGE_FACTOR * split, tagged_mean - MAX_EDGE_DEPTH)
+    slope = STEEPNESS / (1 - separation)
+    log_odds = slope * (standard - edge) + np.interp(separation, EDGE_SEPARATIONS, EDGE_LOG_ODDS)
 
-    by_split = np.interp(best_split, TRUSTED_SPLITS, TRUST_LOG_ODDS)
-    by_auc = np.interp(auc, TRUSTED_AUCS, TRUST_LOG_ODDS)
-    each = expit(log_odds + max(by_split, by_auc))
-    shown = np.tensordot(weights, each)
-    rightly_tagged = np.tensordot(weights * tagged_share, each)
-    wrongly_tagged = WRONG_TAG_RATE * tags.sum() / photos.sum() * (1 - shown)
+    # Only photos with keywords are counted, as the others could not have been tagged.
+    photos = np.bincount(bins[has_keywords], minlength=BINS)
+    showing = np.clip(expit(log_odds) @ photos, tags, tags + _vouched_for(quality, separation))
+    shift = np.interp(np.log(showing), np.log(expit(log_odds + SHIFTS[:, None]) @ photos), SHIFTS)
+    shown = expit(log_odds + shift)
+
+    rightly_tagged = RIGHT_TAG_SHARE * tags / showing * shown
+    wrongly_tagged = WRONG_TAG_RATE * tags / photos.sum() * (1 - shown)
     return Curves(
         centres,
         shown,
@@ -108,35 +107,19 @@ def fit_curves(
     )
 
 
-def _vouched_for(quality: Quality, auc: float) -> float:
-    """The most photos that may well show the keyword."""
-    cautious_count = max(np.sqrt(quality.groups) - 1.5, 0.5) ** 2
-    each = PHOTOS_PER_TAG_WITH_TEXT if quality.text_weight >= TRUSTED_TEXT else PHOTOS_PER_TAG
-    return quality.matches + cautious_count * each * float(
-        np.interp(auc, NEAR_PERFECT_AUCS, NEAR_PERFECT_FACTOR)
-    )
-
-
-def _steepness(tagged_mean: float, best_split: float, auc: float) -> float:
-    """The curve spans the way up to the tagged photos' scores, and is steeper the more they stand apart."""
-    return (auc / (1.01 - auc)) ** 0.4 / (1.01 - best_split) ** 0.75 / max(tagged_mean, 0.5)
-
-
-def _explained_by_split(values: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """For each bin, the variance between the photos up to it and those above it (Otsu's criterion)."""
+def _best_split(values: np.ndarray, counts: np.ndarray) -> tuple[float, float]:
+    """Where evenly spaced bins of standardised scores best part in two (Otsu's method), and how well."""
     share = np.cumsum(counts) / counts.sum()
     moment = np.cumsum(counts * values) / counts.sum()
-    return (moment[-1] * share - moment) ** 2 / (share * (1 - share) + 1e-9)
+    explained = ((moment[-1] * share - moment) ** 2 / (share * (1 - share) + 1e-9))[:-1]
+    borders = (values[:-1] + values[1:]) / 2
+    return float(softmax(SPLIT_SHARPNESS * explained) @ borders), min(explained.max(), MAX_SEPARATION)
 
 
-def _posterior(
-    shown: np.ndarray, photos: np.ndarray, tags: np.ndarray, log_prior: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """For each curve in `shown`, its weight given the bins' counts, and the share tagged that it implies."""
-    showing = shown @ photos + 1e-9
-    right_tags = max((1 - STRAY_SHARE) * tags.sum(), 1)
-    where_tags_fall = (1 - STRAY_SHARE) * shown / showing[..., None] + STRAY_SHARE / photos.sum()
-    # Tags are Poisson counts. Integrating out the share, which is at most 1, leaves the incomplete gamma.
-    evidence = TAG_WEIGHT * np.log(where_tags_fall) @ tags + np.log(gammainc(right_tags, showing) + 1e-300)
-    share = np.minimum(right_tags / showing, MAX_TAGGED_SHARE)
-    return softmax(evidence + log_prior + SHARE_PRIOR * np.minimum(share, USUAL_MAX_SHARE)), share
+def _vouched_for(quality: Quality, separation: float) -> float:
+    """The most untagged photos that may well show the keyword. A few tags must not claim a whole style."""
+    two_heaps = np.interp(separation, TRUSTED_SEPARATIONS, (0, 1))
+    cautious_auc = quality.auc - AUC_MARGIN / np.sqrt(max(quality.groups, 1))
+    trust = np.fmax(two_heaps, np.interp(cautious_auc, TRUSTED_AUCS, (0, 1)))
+    each = np.exp(np.interp(trust, (0, 1), np.log(PHOTOS_PER_TAG)))
+    return float(quality.groups * each * TEXT_FACTOR ** (two_heaps * quality.text_weight))
