@@ -6,7 +6,7 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from scipy import sparse
+import scipy
 
 from tagsvm.data.files import replacing
 from tagsvm.errors import InputError
@@ -69,7 +69,9 @@ def read_word_sets(parent: h5py.Group, name: str) -> WordSets:
     group = parent[name]
     vocabulary, indices, indptr = read_strings(group, "vocabulary"), group["indices"][:], group["indptr"][:]
     shape = (len(indptr) - 1, len(vocabulary))
-    return WordSets(vocabulary, sparse.csr_array((np.ones(len(indices), bool), indices, indptr), shape=shape))
+    return WordSets(
+        vocabulary, scipy.sparse.csr_array((np.ones(len(indices), bool), indices, indptr), shape=shape)
+    )
 
 
 def save_word_sets(path: Path, sets: WordSets) -> None:

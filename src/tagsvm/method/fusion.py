@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from tagsvm.method.flags import Flag
 from tagsvm.method.svm.kernels import Kernel, kernel_matrix
@@ -56,7 +56,7 @@ class Part:
         def vote(start: int) -> None:
             similarity = kernel_matrix(self.kernel, values[start : start + VOTED_ROWS], voters)
             edge = np.partition(similarity, -self.neighbours)[:, [-self.neighbours]]
-            near = sparse.csr_array(similarity >= edge)
+            near = scipy.sparse.csr_array(similarity >= edge)
             # Ties at the edge all vote, and so each counts for less.
             shares = self.neighbours / near.sum(axis=1)[:, None]
             votes[:, start : start + VOTED_ROWS] = (near @ coef * shares + bias).T

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-from scipy import sparse
+import scipy  # which loads scipy.sparse at its first use; many jobs have none
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class WordSets:
     """`matrix[i, j]` is true when set i holds `vocabulary[j]`. The vocabulary is sorted."""
 
     vocabulary: list[str]
-    matrix: sparse.csr_array
+    matrix: "scipy.sparse.csr_array"
 
     @classmethod
     def from_indices(cls, words: Sequence[str], indices: np.ndarray, indptr: np.ndarray) -> Self:
@@ -26,7 +26,7 @@ class WordSets:
         columns = np.fromiter((position.get(word, -1) for word in words), np.int32, len(words))[indices]
         kept = columns >= 0
         starts = np.concatenate([[0], np.cumsum(kept)])[indptr].astype(np.int32)
-        matrix = sparse.csr_array(
+        matrix = scipy.sparse.csr_array(
             (np.ones(starts[-1], bool), columns[kept], starts), shape=(len(starts) - 1, len(vocabulary))
         )
         matrix.sum_duplicates()
@@ -51,7 +51,7 @@ class WordSets:
         return {word: j for j, word in enumerate(self.vocabulary)}
 
     @cached_property
-    def by_word(self) -> sparse.csr_array:
+    def by_word(self) -> "scipy.sparse.csr_array":
         """The transposed matrix: (words, sets)."""
         return self.matrix.T.tocsr()
 

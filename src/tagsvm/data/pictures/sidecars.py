@@ -76,7 +76,9 @@ def write_keywords(
             if photo_id in withdrawn:
                 removed.update(_edit(path, partial(_remove, words=withdrawn[photo_id]), changes))
             added.update(
-                _edit(path, partial(_add, keywords=lacking, own=own, is_new=not os.path.lexists(path)), changes)
+                _edit(
+                    path, partial(_add, keywords=lacking, own=own, is_new=not os.path.lexists(path)), changes
+                )
             )
         changes.keywords += len(added)
         changes.withdrawn += len(removed)
