@@ -130,6 +130,8 @@ class Stage:
 
     def job(self, wildcards: Any, input: Any) -> list[str]:
         """For `params:`. Taking `input` keeps Snakemake from comparing it between runs."""
+        if self.plan.workflow.dryrun:
+            return ["RUN.json", "JOB.json"]
         return [str(self.plan.run_file), str(self.plan.job_file(self.find(wildcards)))]
 
     def job_for(self, settings: JobSettings) -> "PlannedJob":
