@@ -22,3 +22,5 @@ __all__ = [
     "tag",
     "train",
 ]
+
+_MODULES: dict[str, str]
