@@ -54,6 +54,15 @@ def test_a_throttled_picture_host_gets_the_rest_that_it_asks_for(flickr, run):
     assert run(["dog"]).added == 1 and asked[1] - asked[0] >= 1
 
 
+def test_a_picture_host_that_asks_for_a_day_stops_the_harvest_at_once(flickr, run, folder, monkeypatch):
+    monkeypatch.setattr("tagsvm.data.flickr.harvest.DOWNLOAD_THREADS", 1)
+    flickr.add(8)
+    flickr.scripted["/2.jpg"] = [(429, {"Retry-After": 86400}, b"")]
+    with pytest.raises(InputError, match=r"rest of over an hour.*goes on from here"):
+        run(["dog"])
+    assert flickr.downloads == ["/1.jpg", "/2.jpg"] and read_images(folder).ids == ["1"]
+
+
 def test_a_harvest_gives_the_notice_that_the_terms_require(flickr, run, caplog):
     caplog.set_level(logging.INFO)
     flickr.add()

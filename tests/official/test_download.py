@@ -58,6 +58,28 @@ def test_a_dead_first_source(server, fetch):
         assert fetch(f"{dead}/a", "a typing error", serve(server), retries=1, timeout=0.5) == BODY
 
 
+@pytest.mark.parametrize("nowhere", ["http://[bad", "/\xff"])
+def test_a_redirect_to_no_address_gives_way_to_the_next_source(server, fetch, nowhere):
+    assert fetch(serve(server, "moved", redirect=nowhere), serve(server)) == BODY
+
+
+@pytest.mark.parametrize("kind", ["", "captures+", "zips+"])
+def test_a_failure_shows_no_password_of_a_source(server, fetch, kind):
+    with pytest.raises(InputError) as caught:
+        fetch(kind + server.url("gone?token=secret").replace("//", "//me:secret@"))
+    assert f"Tried {kind}{server.url('gone')}: HTTP 404" in str(caught.value)
+    assert "secret" not in str(caught.value)
+
+
+def test_a_link_to_a_disk_that_is_away_is_not_replaced(server, fetch, tmp_path):
+    link = tmp_path / "downloads/brown/brown.zip"
+    link.parent.mkdir(parents=True)
+    link.symlink_to(tmp_path / "disk/brown.zip")
+    with pytest.raises(InputError, match=r"brown\.zip is a link to .*disk/brown\.zip"):
+        fetch(serve(server))
+    assert link.is_symlink() and not server.requests
+
+
 def test_a_source_that_never_answers(server, fetch):
     assert fetch(serve(server, "mute", stalls=9), serve(server), timeout=0.5) == BODY
 

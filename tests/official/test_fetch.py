@@ -155,6 +155,17 @@ def test_an_unreadable_archive_counts_as_missing(data_dir, tmp_path, dataset, na
     assert not missing(data_dir, dataset, "tags")
 
 
+def test_no_download_is_promised_for_an_archive_that_is_only_placed_by_hand(data_dir):
+    (pack(data_dir / "raw/nuswide", ARCHIVES["nuswide"]) / "ImageList.zip").write_text("<html>")
+    (fault,) = missing(data_dir, "nuswide", "tags")
+    assert "Move it away to go on without it" in fault.advice and "downloaded" not in fault.advice
+
+
+def test_a_file_in_place_of_a_data_sets_folder_is_no_copy(data_dir):
+    (pack(data_dir / "raw", {}) / "nuswide").touch(0o755)
+    assert missing(data_dir, "nuswide", "features")[0].is_absent
+
+
 def test_a_dead_host_costs_its_retries_once(run, server, monkeypatch):
     calls = []
     get = requests.get

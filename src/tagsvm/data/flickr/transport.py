@@ -54,6 +54,8 @@ class Transport:
         def attempt() -> Result:
             # Another thread may lengthen the pause while this one waits.
             while not self._closed.is_set() and (seconds := self._not_before - time.monotonic()) > 0:
+                if seconds > LONGEST_PAUSE:
+                    raise Unavailable("the host asks for a rest of over an hour", seconds)
                 self._closed.wait(seconds)
             if self._closed.is_set():
                 raise Refused("the harvest was stopped")
@@ -63,7 +65,7 @@ class Transport:
         return with_retries(attempt, self._patience.attempts - 1, self._patience.first_wait, self._pause)
 
     def _pause(self, seconds: float) -> None:
-        self._not_before = max(self._not_before, time.monotonic() + min(seconds, LONGEST_PAUSE))
+        self._not_before = max(self._not_before, time.monotonic() + seconds)
 
     def _get(self, address: str) -> bytes:
         try:

@@ -40,14 +40,14 @@ def pin_of(archive: str, source: str, checksums: Mapping[str, str]) -> str:
     return checksums.get(archive, "" if is_repacked else published()[archive].pin).lower()
 
 
-def without_secrets(source: str) -> str:
-    """A source with no user name, password or query, so that it can be recorded and shown."""
-    return re.sub(r"(?<=//)[^/]*@|[?#].*", "", source)
+def shown(archive: str, source: str) -> str:
+    """A source for messages and records. Unless it is built in, its user, password and query are left out."""
+    return source if source in published()[archive].sources else re.sub(r"(?<=//)[^/]*@|[?#].*", "", source)
 
 
 def whose_copy(archive: str, source: str) -> str:
     """In words, for the report."""
-    address = without_secrets(source).removeprefix(ZIPS).partition("//")[2]
+    address = shown(archive, source).removeprefix(ZIPS).partition("//")[2]
     host = address.partition("/")[0]
     if source.startswith(ZIPS):
         return f"a third party's ({address.rpartition('/')[0]})"

@@ -147,7 +147,7 @@ class Downloader:
             if _was_turned_away(error):
                 raise _ConnectionRefused("the host refuses connections") from error
             raise _NoConnection("the host cannot be reached") from error
-        except requests.RequestException as error:
+        except (requests.RequestException, ValueError) as error:  # the latter for a garbled redirect
             raise Refused(f"the request fails with {type(error).__name__}") from error
         with response:
             yield response

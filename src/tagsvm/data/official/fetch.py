@@ -98,6 +98,11 @@ class _Fetcher:
             with FileLock(target.with_name(f".{archive}.lock")):
                 if locate(self.data_dir, content):
                     return
+                if target.is_symlink():
+                    raise InputError(
+                        f"{target} is a link to {target.readlink()}, which is not there. Bring that file "
+                        "back, or remove the link to have it downloaded."
+                    )
                 _check_disk_space(target, content)
                 served = [
                     one for one in CONTENTS if one.dataset == content.dataset and archive in one.archives
@@ -113,13 +118,13 @@ class _Fetcher:
             try:
                 sources = self._resolved(listed)
             except RequestFailed as failure:
-                answers.append(f"{listed}: {failure}")
+                answers.append(f"{addresses.shown(target.name, listed)}: {failure}")
                 continue
             for source in sources:
                 try:
                     return self._download_from(source, target, served)
                 except RequestFailed as failure:
-                    answers.append(f"{source}: {failure}")
+                    answers.append(f"{addresses.shown(target.name, source)}: {failure}")
         self.failed[target.name] = answers
         return None
 
@@ -144,7 +149,7 @@ class _Fetcher:
             if not record.exists():
                 write_text(record.with_suffix(".id"), self.run_id)
                 write_text(record, f"{sha256}\n")
-        write_text(source_path(target), f"{addresses.without_secrets(source)}\n")
+        write_text(source_path(target), f"{addresses.shown(target.name, source)}\n")
         if served[0].dataset in LEXICONS:
             _forbid_writing_by_others(partial, target.parent)
         partial.replace(target)

@@ -199,7 +199,7 @@ def _paths_by_name(root: Path, picture_folders: set[str]) -> dict[str, str]:
     folders = [str(root)]
     seen = set()
     for folder in folders:
-        if (real := os.path.realpath(folder)) in seen or not os.access(folder, os.R_OK | os.X_OK):
+        if (real := os.path.realpath(folder)) in seen or not os.access(f"{folder}/.", os.R_OK):
             continue
         seen.add(real)
         with os.scandir(folder) as listing:

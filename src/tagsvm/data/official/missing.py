@@ -55,8 +55,9 @@ def _unreadable(data_dir: Path, found: Located) -> Missing | None:
     try:
         check_holds(found)
     except BadArchive as error:
+        instead = "go on without it" if found.content.optional else "have it downloaded"
         advice = (
-            f"{place} cannot be used: {error.reason}. Remove it to have it downloaded, or get "
+            f"{place} cannot be used: {error.reason}. Move it away to {instead}, or get "
             f"{_where_from(found.content)} to replace it."
         )
     except InputError as error:
