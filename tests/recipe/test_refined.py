@@ -114,6 +114,15 @@ def test_rejecting_photos_without_keywords_lowers_their_like():
     assert after[scene == 15].mean() < before[scene == 15].mean() - 0.5
 
 
+def test_accepted_photos_teach_a_new_keyword_beside_others():
+    scene, x = shoots(frames=1)
+    pool = pool_of([["dog"] if one < 20 else ["cat"] if one < 40 else ["sea"] for one in scene], x)
+    concepts = DOG | {"cat": ["cat"]}
+    tagged, accepted = (learn(one, concepts) for one in (pool, replace(pool, keyworded=scene >= 20)))
+    assert accepted.known.sum(axis=1).tolist() == [60, 40]
+    assert accepted.trained.quality[0].auc == pytest.approx(tagged.trained.quality[0].auc, abs=0.01)
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("seed", range(40))
 def test_tiny_pools_with_copies_and_odd_tags_give_finite_scores(world, seed):

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -191,7 +192,29 @@ def test_an_accepted_keyword_does_not_count_against_a_photos_others(library, dow
 
     before = probability()
     save_decisions(downloads / "tagsvm-decisions.json", library, {("wall-29.jpg", "Nikon"): True})
-    assert probability() == pytest.approx(before, rel=0.3)
+    assert probability() == pytest.approx(before, rel=0.01)
+
+
+@pytest.mark.parametrize("decision", [("dog", False), ("boat", True)])
+def test_a_decision_on_photos_without_keywords_says_nothing_of_other_keywords(tmp_path, downloads, decision):
+    subjects = np.tile(["dog", "sea", "cat", "wall"], 100)
+    values = np.random.default_rng(0).normal(size=(400, 16))
+    values[:, :4] += 4 * np.tile(np.eye(4), (100, 1))
+    (library := tmp_path / "photos").joinpath("features").mkdir(parents=True)
+    np.savez(library / "features/x.npz", id=np.arange(400), values=values)
+    rows = [f"{row},{subject * (row < 200)}" for row, subject in enumerate(subjects.tolist())]
+    (library / "images.csv").write_text("\n".join(["id,tags", *rows]))
+    seas = [str(row) for row in range(201, 400, 4)]
+    keyword, accepted = decision
+
+    def sea_results():
+        table = tagsvm.tag(library, ["sea", keyword], min_probability=0)
+        suggested = table[(table["keyword"] == "sea") & table["id"].isin(seas)]
+        return suggested["probability"].mean(), tagsvm.train(library, "sea").training["held_out_auc"]
+
+    before = sea_results()
+    save_decisions(downloads / "tagsvm-decisions.json", library, {(one, keyword): accepted for one in seas})
+    assert sea_results() == pytest.approx(before, abs=0.02)
 
 
 def test_decisions_steer_the_next_training(library, downloads):

@@ -24,7 +24,7 @@ def keywords(library: PathLike, **options: Unpack[Options]) -> pd.DataFrame:
     """
     learner = Learner(library, **options)
     photos = learner.photos
-    without = int((np.diff(photos.library.tags.matrix.indptr) == 0).sum())
+    without = int((~photos.keyworded).sum())
     logger.info("%s of %s photos have no keyword.", f"{without:,}", f"{len(photos.ids):,}")
     for name, reason in photos.library.skipped:
         logger.info("Skipped %s: %s", name, reason)

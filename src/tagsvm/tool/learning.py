@@ -185,8 +185,6 @@ class Learner:
         pool = photos.pool(features, self._seed, self.threads)
         others = np.flatnonzero(usable_photos(features, photos.ids) & photos.library.is_test)
         other_features = {name: one.values[others] for name, one in features.items()}
-        # To accept one keyword is not to say that the photo lacks all others.
-        is_keyworded = np.diff(photos.library.tags.matrix.indptr) > 0
 
         batch_size = max(SCORES_AT_A_TIME // len(photos.ids), 1)
         for start in range(0, len(names), batch_size):
@@ -199,8 +197,10 @@ class Learner:
                 scores[pool.rows] = learnt.held_out[index]
                 scores[others] = other_scores[index]
                 has_keyword = self.has_keyword(name)
-                curves = fit_curves(learnt.held_out[index], learnt.matches[index], learnt.known, quality)
-                probability = curves.probabilities(scores, has_keyword, is_keyworded)
+                curves = fit_curves(
+                    learnt.held_out[index], learnt.matches[index], learnt.known[index], quality
+                )
+                probability = curves.probabilities(scores, has_keyword, photos.keyworded)
                 for row, accepted in self.decided_rows.get(name, {}).items():
                     probability[row] = accepted
                 learnable = is_learnable(quality) and not DATE.fullmatch(name)

@@ -56,6 +56,7 @@ class TaggedPhotos:
         self.synonyms = [self.words(group, "synonyms") for group in as_groups(synonyms)]
         self.decisions_file = as_path(decisions) if decisions else None
         self.decisions = read_decisions(folder, self.decisions_file, self.ids) if reviewed else {}
+        self.keyworded = np.diff(self.library.tags.matrix.indptr) > 0
         keys = Keywords(self.library.tags, self.synonyms).keys
         self.tags, self.rejected = with_decisions(self.ids, self.library.tags, self.decisions, keys)
 
@@ -105,6 +106,7 @@ class TaggedPhotos:
             threads,
             synonyms=self.synonyms,
             rejected=self.rejected.take(kept),
+            keyworded=self.keyworded[kept],
         )
 
     def check_matches(self, terms: list[str], matches: np.ndarray) -> None:

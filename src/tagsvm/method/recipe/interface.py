@@ -55,6 +55,8 @@ class Pool:
     synonyms: Sequence[Sequence[str]] = ()
     rejected: WordSets | None = None
     """The keywords that a reviewer has said each photo does not show."""
+    keyworded: np.ndarray | None = None
+    """A mask of the photos that had any keyword before the review. By default, those that have a tag."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -95,6 +97,7 @@ class Pool:
             rows=self.rows[positions],
             labels=self.labels and {name: values[positions] for name, values in self.labels.items()},
             rejected=self.rejected and self.rejected.take(positions),
+            keyworded=None if self.keyworded is None else self.keyworded[positions],
         )
 
 

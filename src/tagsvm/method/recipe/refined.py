@@ -21,6 +21,7 @@ from tagsvm.method.recipe.targets import (
 )
 from tagsvm.method.recipe.words import TextScores, blend_weights, lift
 from tagsvm.method.relevance import TagScorer
+from tagsvm.method.wordsets import WordSets
 
 FIRST_ROUND_LANDMARKS = 400
 UNKNOWN_WEIGHT = 0.25  # of a photo without any keyword, at most
@@ -37,17 +38,19 @@ class Learnt:
     """Each concept's score of each photo, from a last round without that photo, its burst and its copies."""
     matches: np.ndarray
     known: np.ndarray
-    """Whether a photo has any keyword, or has been reviewed."""
+    """Whether a photo had any keyword before the review, or has been reviewed for this concept."""
     groups: np.ndarray
 
 
 class _Concept:
     """One concept's way through the two rounds. All scores are the pool's, and standardised."""
 
-    def __init__(self, pool: Pool, terms: Sequence[str], known: np.ndarray, groups: np.ndarray) -> None:
+    def __init__(self, pool: Pool, terms: Sequence[str], keyworded: np.ndarray, groups: np.ndarray) -> None:
         self._pool = pool
         self._terms = terms
-        self._known = known
+        self._rejected = pool.rejected_for(terms)
+        # To decide on one keyword is not to say that the photo lacks all others.
+        self.known = keyworded | pool.tagged(terms) | self._rejected
         self._groups = groups
         self.matches, self.flags = concept_matches(pool.keywords, terms)
         self.has_tags = UNTRAINABLE.isdisjoint(self.flags)
@@ -65,7 +68,7 @@ class _Concept:
     @property
     def _others(self) -> np.ndarray:
         """The photos that stand for the negatives: if there are enough, those with other keywords."""
-        others = self._known & ~self.matches
+        others = self.known & ~self.matches
         return others if others.sum() >= MIN_MATCHES else ~self.matches
 
     def first_targets(self, scorer: TagScorer) -> np.ndarray:
@@ -76,7 +79,7 @@ class _Concept:
         targets = np.empty(len(tags))
         targets[used] = without_tag_count(scores[used], np.diff(tags.matrix.indptr)[used])
         targets[~used] = targets[self._others].mean()
-        targets[self._pool.rejected_for(self._terms) & ~self.matches] = targets.min()
+        targets[self._rejected & ~self.matches] = targets.min()
         return targets
 
     def second_targets(self, targets: np.ndarray, held_out: np.ndarray, text: np.ndarray) -> np.ndarray:
@@ -88,10 +91,10 @@ class _Concept:
         blend = standardised(self._tag_weight * held_out + self._text_weight * text)
         # Measured now, since soft labels carry a trace of each photo's tags to the others.
         self._auc, self._near_chance = held_out_auc(blend, self.matches, self._others, self._groups)
-        soft = soft_labels(blend, self.matches) * ~self._pool.rejected_for(self._terms)
-        targets = standardised(filled_in(targets, self._known, self.matches, self._others, blend))
+        soft = soft_labels(blend, self.matches) * ~self._rejected
+        targets = standardised(filled_in(targets, self.known, self.matches, self._others, blend))
         # Where most photos that look right are tagged, there is little to fill in, and the tags know best.
-        untagged = np.average(~self.matches, weights=soft * self._known + 1e-30)
+        untagged = np.average(~self.matches, weights=soft * self.known + 1e-30)
         share = SOFT_SHARE * self._text_weight * untagged**2
         targets = standardised(share * standardised(soft) + (1 - share) * targets)
         self._prior = self._text_weight * max(np.mean(targets * text), 0)
@@ -117,36 +120,67 @@ class _Concept:
         )
 
 
+def _scorer(tags: WordSets, known: np.ndarray) -> TagScorer:
+    """Only the known photos' tags tell which words go together."""
+    matrix = tags.matrix.multiply(known[:, None]).tocsr()
+    matrix.eliminate_zeros()
+    return TagScorer(tags, WordSets(tags.vocabulary, matrix))
+
+
+def _first_weights(known: np.ndarray) -> np.ndarray:
+    # If nearly all photos are unknown, they must stand in for the negatives at first. A library in which
+    # only dogs and cats are tagged would otherwise teach that whatever is no cat is a dog.
+    return np.where(known, 1, UNKNOWN_WEIGHT * np.mean(~known) ** 3)
+
+
+def _first_scores(
+    pixels: PoolPixels, targets: np.ndarray, known: np.ndarray, groups: np.ndarray
+) -> np.ndarray:
+    """The first round's held-out scores. They, `targets` and `known` are (concepts, pool)."""
+
+    def held_out(targets: np.ndarray, weighty: np.ndarray) -> np.ndarray:
+        ridge = pixels.ridge(targets, _first_weights(weighty), FIRST_ROUND_LANDMARKS)
+        return ridge.held_out(ridge.fit_adapted(), groups)
+
+    to_all = known.all(axis=0)
+    to_any = known.any(axis=0)
+    scores = held_out(targets, to_all)
+    if len(reviewed := np.flatnonzero((known != to_all).any(axis=1))):
+        # Concepts share the photos' weights. One that was reviewed for another concept alone gets its own
+        # score as the target, and so teaches nothing.
+        neutral = np.where(to_any & ~known[reviewed], scores[reviewed], targets[reviewed])
+        scores[reviewed] = held_out(neutral, to_any)
+    return scores
+
+
 def learn(pool: Pool, concepts: Concepts) -> Learnt:
     """A detector for each concept. They share their kernel values, and so their features' weights."""
     tags = pool.keywords.sets
-    known = np.diff(tags.matrix.indptr) > 0
-    if pool.rejected:
-        known |= np.diff(pool.rejected.matrix.indptr) > 0
+    keyworded = np.diff(tags.matrix.indptr) > 0 if pool.keyworded is None else pool.keyworded
     pixels = PoolPixels(pool)
     groups = pixels.bursts()
-    each = [_Concept(pool, terms, known, groups) for terms in concepts.values()]
+    each = [_Concept(pool, terms, keyworded, groups) for terms in concepts.values()]
+    known = np.array([one.known for one in each])
     has_tags = np.array([one.has_tags for one in each])
     taught = np.flatnonzero(has_tags).tolist()
     text = TextScores(pool, concepts, has_tags)
 
-    scorer = TagScorer(tags, tags)
+    usual_scorer = _scorer(tags, keyworded)
     targets = np.zeros((len(each), len(pool)), np.float32)
     for index in taught:
-        targets[index] = each[index].first_targets(scorer)
-    # If nearly all photos are unknown, they must stand in for the negatives at first. A library in which
-    # only dogs and cats are tagged would otherwise teach that whatever is no cat is a dog.
-    weights = np.where(known, 1, UNKNOWN_WEIGHT * np.mean(~known) ** 3)
-    pixels.weigh_features(targets, weights)
-    ridge = pixels.ridge(targets, weights, FIRST_ROUND_LANDMARKS)
-    held_out = ridge.held_out(ridge.fit_adapted(), groups)
+        is_reviewed = (known[index] != keyworded).any()
+        targets[index] = each[index].first_targets(
+            _scorer(tags, known[index]) if is_reviewed else usual_scorer
+        )
+    pixels.weigh_features(targets, _first_weights(known.all(axis=0)))
+    held_out = _first_scores(pixels, targets, known, groups)
 
     for index in taught:
         targets[index] = each[index].second_targets(
             targets[index], standardised(held_out[index]), text[index]
         )
     del held_out  # to make room for the next
-    ridge = pixels.ridge(targets, np.where(known, 1, UNKNOWN_WEIGHT), LANDMARKS if taught else 1)
+    ridge = pixels.ridge(targets, np.where(known.any(axis=0), 1, UNKNOWN_WEIGHT), LANDMARKS if taught else 1)
     fit = ridge.fit_adapted()
     held_out = ridge.held_out(fit, groups)
 
