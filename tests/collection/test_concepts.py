@@ -41,6 +41,11 @@ def test_yaml_faults_name_the_line(saved, text, message):
         read_mapping(saved(text, "cp1252"))
 
 
+def test_a_no_break_space_is_named(saved):
+    with pytest.raises(InputError, match="line 2 again: one is a no-break space"):
+        read_mapping(saved("a: 1\nb:\xa02\nc: 3\n"))
+
+
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(InputError, match=r"absent\.yaml cannot be read"):
         read_mapping(tmp_path / "absent.yaml")

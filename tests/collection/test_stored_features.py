@@ -66,6 +66,8 @@ def test_a_file_that_is_no_npz(folder):
         ",id,x,y\n0,7,0.5,1\n1,007,-2.5,3\n",
         ",0,1\n7,0.5,1\n007,-2.5,3\n",
         'x,y,id\n0.5,1,"7"\n-2.5,3,"007"\n',
+        "kind,id,x,y,note\ncat,7,0.5,1\ndog,007,-2.5,3,seen 2 times\n",
+        "7;0.500;1.000\n007;-2.500;3.000\n",
     ],
 )
 def test_csv_however_it_was_saved(folder, text):
@@ -80,6 +82,9 @@ def test_csv_however_it_was_saved(folder, text):
         ("a,1,2\nb,,2\n", "line 2"),
         ("a,1,2\nb,1,\n", "line 2: 'b' has 1 numbers"),
         ("a;1.234\nb;0,5\n", "line 2: the numbers hold both"),
+        ("a;25;7\nb;1.500;20.000\n", r"line 2: the point in '1\.500' may mark thousands"),
+        ("id,x,y\na,1,failed\nb,1,2\n", "line 2.*'failed'"),
+        ("id,x,y\na,1,NA\nb,1,NA\n", "line 2.*'NA'"),
         ("a,1\nb,inf\n", "infinite values for 'b'"),
         ("a,1\nb,2\nb,3\n", "more than one row for 'b'"),
         ("id,x\n", "no features for 'a', 'b'"),

@@ -94,3 +94,9 @@ def test_a_text_corpus_has_one_text_a_line(tmp_path):
     path.write_bytes(b"caf\xe9\nx\n")
     with pytest.raises(InputError, match="UTF-8"):
         read_text_corpus(path)
+
+
+def test_a_text_corpus_reads_alike_from_a_word_processor(tmp_path):
+    (path := tmp_path / "texts.txt").write_text("cafe\u0301 o\u2019clock\ncafé o'clock\n", encoding="utf-8")
+    corpus = read_text_corpus(path)
+    assert corpus.words(0) == corpus.words(1) == ["café", "o'clock"]

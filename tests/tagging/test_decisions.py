@@ -21,6 +21,11 @@ def test_downloads_count_only_for_the_photos_that_were_reviewed(tmp_path, downlo
     assert read_decisions(tmp_path / "photos/2020") == {}
 
 
+def test_a_subfolders_accents_are_composed_as_in_ids(tmp_path, downloads):
+    save_decisions(downloads / "tagsvm-decisions.json", tmp_path / "cafe\u0301", {("a", "dog"): True})
+    assert read_decisions(tmp_path) == {("café/a", "dog"): True}
+
+
 @pytest.mark.parametrize(
     "text",
     [

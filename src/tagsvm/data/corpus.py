@@ -1,6 +1,7 @@
 """Corpora for word similarity: Brown, or a user's text file."""
 
 import re
+import unicodedata
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -34,11 +35,17 @@ def read_brown(location: Path, unit: str = "document") -> WordSets:
     return WordSets.from_lists(brown_tokens(location, unit)).rename(stem_tokens)
 
 
+def _tokens(line: str) -> list[str]:
+    """Accents are composed, as in tags, and a word processor's apostrophe is a plain one."""
+    plain = unicodedata.normalize("NFC", line).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    return re.findall(r"\w+(?:'\w+)?", plain)
+
+
 def read_text_corpus(path: Path) -> WordSets:
     """The stems of a UTF-8 file with one text a line."""
     try:
         with path.open(encoding="utf-8-sig") as lines:
-            texts = WordSets.from_lists(re.findall(r"\w+(?:'\w+)?", line) for line in lines if line.strip())
+            texts = WordSets.from_lists(_tokens(line) for line in lines if line.strip())
     except UnicodeDecodeError as error:
         raise InputError(f"{path} is not UTF-8 text ({error.reason}). Save it as UTF-8.") from error
     if len(texts) < 2:

@@ -6,6 +6,7 @@ A page can only save by downloading, so the files are looked for in Downloads as
 import json
 import logging
 import os
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -89,9 +90,12 @@ def _related(folder: Path, ids: Iterable[str]) -> list[Path]:
 
 
 def _within(folder: Path, entries: list[Entry], places: dict[str, Path]) -> list[Entry]:
-    """The entries on photos in this folder, with the ids that they have there. One may be its subfolder's."""
+    """The entries on photos in this folder, with the ids that they have there. One may be its subfolder's.
+
+    Ids have composed accents, even where a folder's name does not.
+    """
     return [
-        replace(entry, library=".", id=photo.relative_to(folder).as_posix())
+        replace(entry, library=".", id=unicodedata.normalize("NFC", photo.relative_to(folder).as_posix()))
         for entry in entries
         if (photo := Path(os.path.normpath(places[entry.library] / entry.id))).is_relative_to(folder)
     ]

@@ -22,7 +22,7 @@ def read_mapping(path: Path, as_text: bool = False) -> dict:
     except InputError:
         raise
     except yaml.MarkedYAMLError as error:
-        raise InputError(_describe_syntax_error(path, error)) from error
+        raise InputError(_describe_syntax_error(path, content, error)) from error
     except yaml.reader.ReaderError as error:
         line = content.count(b"\n", 0, error.position) + 1
         raise InputError(f"{path}, line {line}: this is not plain UTF-8 text. Save it as UTF-8.") from error
@@ -55,10 +55,12 @@ def _refuse_repeated_keys(path: Path, node: yaml.Node | None, visited: set[int])
         _refuse_repeated_keys(path, child, visited)
 
 
-def _describe_syntax_error(path: Path, error: yaml.MarkedYAMLError) -> str:
+def _describe_syntax_error(path: Path, content: bytes, error: yaml.MarkedYAMLError) -> str:
     place = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
     start = f" ({error.context} from line {error.context_mark.line + 1})" if error.context_mark else ""
-    return (
-        f"{path}{place}: this is not valid YAML: {error.problem}{start}. "
-        "Check the brackets and quotes, and indent with spaces."
-    )
+    advice = "Check the brackets and quotes, and indent with spaces."
+    above, unbreakable, _ = content.partition("\N{NO-BREAK SPACE}".encode())
+    if unbreakable:  # text that is copied from a web page has them, and no editor shows them
+        line = above.count(b"\n") + 1
+        advice += f" Type the spaces of line {line} again: one is a no-break space."
+    return f"{path}{place}: this is not valid YAML: {error.problem}{start}. {advice}"

@@ -1,5 +1,6 @@
 """Features that come with a collection: .npz or .csv joined on the id, or .npy in the order of its rows."""
 
+import re
 import unicodedata
 import zipfile
 import zlib
@@ -12,6 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tagsvm.data.collection.concepts import NOT_LABELLED
 from tagsvm.data.collection.layout import images_table
 from tagsvm.data.collection.rows import read_table
 from tagsvm.data.collection.table import find_row, read_rows
@@ -19,6 +21,8 @@ from tagsvm.data.pictures.listing import name_some
 from tagsvm.errors import InputError
 
 SAVE_HINT = "Save it with numpy.savez(path, id=numpy.array(ids, dtype=str), values=values)."
+NO_NOTES = {*NOT_LABELLED, "none", "inf", "infinity", "true", "false"}  # words in a column of numbers
+_THOUSANDS = re.compile(r"\s*[+-]?[1-9]\d{0,2}(\.\d{3})+\s*")
 
 
 def read_stored_feature(path: Path, ids: Sequence[str], columns: Sequence[str] = ()) -> np.ndarray:
@@ -135,7 +139,7 @@ class _CsvLayout(NamedTuple):
     skip: int  # lines
     separator: str
     id_column: int
-    dropped: list[int]  # the id's column, and columns of row numbers, which have no name
+    dropped: list[int]  # the columns of the id, of notes, and of row numbers, which have no name
     names: tuple[str, ...]
 
 
@@ -145,6 +149,8 @@ def _read_csv(path: Path, wanted: set[str]) -> tuple[list[str], np.ndarray]:
     ids: list[str] = []
     rows: list[np.ndarray] = []
     marks: set[str] = set()
+    has_decimal_point = False
+    unclear = ""  # the first number whose point may part the thousands
     for line, cells in read_rows(path, separator, skip):
         if len(cells) <= id_column or (image_id := cells[id_column].strip()) not in wanted:
             continue
@@ -153,6 +159,9 @@ def _read_csv(path: Path, wanted: set[str]) -> tuple[list[str], np.ndarray]:
         if separator == ";":  # the separator of the countries that write 0,5
             marks |= {".", ","}.intersection("".join(cells))
             cells = [cell.replace(",", ".") for cell in cells] if marks == {","} else cells
+            if marks == {"."} and not has_decimal_point and (pointed := [one for one in cells if "." in one]):
+                has_decimal_point = not all(map(_THOUSANDS.fullmatch, pointed))
+                unclear = unclear or f"line {line}: the point in '{pointed[0].strip()}'"
         if len(marks) > 1:
             raise InputError(
                 f"{path}, line {line}: the numbers hold both points and commas. "
@@ -171,6 +180,11 @@ def _read_csv(path: Path, wanted: set[str]) -> tuple[list[str], np.ndarray]:
             )
         ids.append(image_id)
         rows.append(row)
+    if unclear and not has_decimal_point:
+        raise InputError(
+            f"{path}, {unclear} may mark thousands or decimals. "
+            "Save the file without thousands separators, or with commas between the cells."
+        )
     return ids, np.array(rows, np.float32, ndmin=2)[: len(ids)]
 
 
@@ -179,6 +193,8 @@ def _find_csv_layout(path: Path) -> _CsvLayout:
         line, separator, header = found
         column = header.index("id")
         dropped = [j for j in range(column) if header[j] in ("", "unnamed: 0")] + [column]
+        others = set(range(len(header))).difference(dropped)
+        dropped = sorted([*dropped, *_note_columns(read_rows(path, separator, line), others)])
         names = _names([name for j, name in enumerate(header) if j not in dropped])
         return _CsvLayout(line, separator, column, dropped, names)
     if found := find_row(path, lambda cells: len(cells) > 1 and _is_data_row(cells)):
@@ -190,6 +206,19 @@ def _find_csv_layout(path: Path) -> _CsvLayout:
         names = _names(header if 1 < len(header) == len(first) - 1 else header[1:])
         return _CsvLayout(0, separator, 0, [0], names if len(names) == len(_names(first[1:])) else ())
     raise InputError(f"{path} holds no rows of an id and then numbers. Write rows like 'photo1,0.25,0.75'.")
+
+
+def _note_columns(rows: Iterator[tuple[int, list[str]]], columns: set[int]) -> set[int]:
+    """The columns that hold words, and nothing that is or stands for a number."""
+    candidates = set(columns)
+    filled: set[int] = set()
+    for _, cells in rows:
+        texts = {j: text for j in candidates if j < len(cells) and (text := cells[j].strip().casefold())}
+        filled.update(texts)
+        candidates -= {j for j, text in texts.items() if not text[0].isalpha() or text in NO_NOTES}
+        if not candidates:
+            break
+    return candidates & filled
 
 
 def _counts_columns(cells: list[str]) -> bool:
