@@ -29,6 +29,9 @@ COMMANDS = {
     "`search`, the paper's detector": "search paper.h5 demo",
     "`search`, a third of the pictures new": "search sun.h5 demo",
     "`search --html`, cached": "search sun.h5 demo --html sun.html",
+    "`keywords`, stored features": "keywords demo",
+    "`tag`, stored features": "tag demo",
+    "`audit`, stored features": "audit demo",
 }
 
 # In one process, each twice: what a program pays once the imports and compiled code are loaded.
