@@ -100,3 +100,8 @@ def test_a_text_corpus_reads_alike_from_a_word_processor(tmp_path):
     (path := tmp_path / "texts.txt").write_text("cafe\u0301 o\u2019clock\ncafé o'clock\n", encoding="utf-8")
     corpus = read_text_corpus(path)
     assert corpus.words(0) == corpus.words(1) == ["café", "o'clock"]
+
+
+def test_vowel_signs_stay_in_their_words(tmp_path):
+    (path := tmp_path / "texts.txt").write_text("कुत्ता, बिल्ली\ndog\n", encoding="utf-8")
+    assert read_text_corpus(path).words(0) == stem_words(["कुत्ता", "बिल्ली"])

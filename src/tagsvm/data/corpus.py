@@ -4,6 +4,7 @@ import re
 import unicodedata
 import zipfile
 from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
 
 from tagsvm.errors import InputError
@@ -35,10 +36,18 @@ def read_brown(location: Path, unit: str = "document") -> WordSets:
     return WordSets.from_lists(brown_tokens(location, unit)).rename(stem_tokens)
 
 
+@cache
+def _token_pattern() -> re.Pattern[str]:
+    """Python takes no combining mark for a letter, and would cut a Hindi word at each vowel sign."""
+    marks = "".join(one for one in map(chr, range(2**16)) if unicodedata.category(one).startswith("M"))
+    word = rf"\w[\w{marks}]*"
+    return re.compile(f"{word}(?:'{word})?")
+
+
 def _tokens(line: str) -> list[str]:
     """Accents are composed, as in tags, and a word processor's apostrophe is a plain one."""
     plain = unicodedata.normalize("NFC", line).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
-    return re.findall(r"\w+(?:'\w+)?", plain)
+    return _token_pattern().findall(plain)
 
 
 def read_text_corpus(path: Path) -> WordSets:
