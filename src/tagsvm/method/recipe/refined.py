@@ -138,16 +138,16 @@ def _first_scores(
 ) -> np.ndarray:
     """The first round's held-out scores. They, `targets` and `known` are (concepts, pool)."""
 
-    def held_out(targets: np.ndarray, weighty: np.ndarray) -> np.ndarray:
-        ridge = pixels.ridge(targets, _first_weights(weighty), FIRST_ROUND_LANDMARKS)
+    def held_out(targets: np.ndarray, counted: np.ndarray) -> np.ndarray:
+        ridge = pixels.ridge(targets, _first_weights(counted), FIRST_ROUND_LANDMARKS)
         return ridge.held_out(ridge.fit_adapted(), groups)
 
-    to_all = known.all(axis=0)
-    to_any = known.any(axis=0)
+    to_all = np.logical_and.reduce(known)
+    to_any = np.logical_or.reduce(known)
     scores = held_out(targets, to_all)
     if len(reviewed := np.flatnonzero((known != to_all).any(axis=1))):
-        # Concepts share the photos' weights. One that was reviewed for another concept alone gets its own
-        # score as the target, and so teaches nothing.
+        # Concepts share the photos' weights. A photo that was reviewed only for another concept gets its
+        # own score as the target, and so teaches nothing.
         neutral = np.where(to_any & ~known[reviewed], scores[reviewed], targets[reviewed])
         scores[reviewed] = held_out(neutral, to_any)
     return scores
@@ -172,7 +172,7 @@ def learn(pool: Pool, concepts: Concepts) -> Learnt:
         targets[index] = each[index].first_targets(
             _scorer(tags, known[index]) if is_reviewed else usual_scorer
         )
-    pixels.weigh_features(targets, _first_weights(known.all(axis=0)))
+    pixels.weigh_features(targets, _first_weights(np.logical_and.reduce(known)))
     held_out = _first_scores(pixels, targets, known, groups)
 
     for index in taught:
