@@ -115,12 +115,11 @@ def _numbered_entries(data: mmap.mmap | bytes, count: int) -> np.ndarray:
     is_real = np.isin(starts, np.append(0, stops), kind="table")
     if not np.array_equal(np.append(starts[is_real], len(directory)), np.append(0, stops[is_real])):
         raise _Unusual("its directory is unusual")
-    entries = entries[is_real]
-    numbers = _numbers(directory, name_stops[is_real], entries["name_size"])
+    numbers = _numbers(directory, name_stops[is_real], entries["name_size"][is_real])
     order = np.argsort(numbers)[np.count_nonzero(numbers < 0) :]
     if not np.array_equal(numbers[order], np.arange(count)):
         raise _Unusual("its files are not those expected")
-    entries = entries[order]
+    entries = _records(directory, starts[is_real][order], _ENTRY)
     is_usual = np.isin(entries["method"], (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED))
     is_usual &= (entries["flags"] & _ENCRYPTED == 0) & (entries["packed_size"] != _SEE_ZIP64)
     if not is_usual.all() or entries["offset"].max() > span[0]:

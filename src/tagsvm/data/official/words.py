@@ -8,12 +8,11 @@ from tagsvm.data.official.members import decoded
 from tagsvm.method.wordsets import WordSets
 
 FIRST_TABLE_SIZE = 1 << 20  # a power of two; each data set has about half as many distinct tags
-_LINE_FEED = ord("\n")
 
 
 def word_sets(texts: Iterable[bytes]) -> WordSets:
     """For each text, the set of its lines. Only the distinct lines are ever decoded."""
-    from tagsvm.data.official.distinct_lines import number_lines  # Numba is slow to import
+    from tagsvm.data.official.distinct_lines import hash_lines, number_lines  # Numba is slow to import
 
     whole = bytearray()
     ends = [0]
@@ -22,11 +21,13 @@ def word_sets(texts: Iterable[bytes]) -> WordSets:
         whole += b"\n"
         ends.append(len(whole))
     characters = np.frombuffer(whole, np.uint8)
-    line_ends = np.flatnonzero(characters == _LINE_FEED)
+    line_ends = np.empty(whole.count(b"\n"), np.int64)
+    keys = np.empty(len(line_ends), np.uint32)
+    hash_lines(characters, line_ends, keys)
     numbers = np.empty(len(line_ends), np.int32)
     distinct = np.empty_like(characters)
     table = np.zeros((FIRST_TABLE_SIZE, 3), np.uint32)
-    while (length := number_lines(characters, line_ends, table, numbers, distinct)) < 0:
+    while (length := number_lines(characters, line_ends, keys, table, numbers, distinct)) < 0:
         table = np.zeros((4 * len(table), 3), np.uint32)
     lines = decoded(distinct[:length].tobytes()).split("\n")
     words = [line.removeprefix("\ufeff").strip() for line in lines]
