@@ -32,7 +32,7 @@ TERMS = {
 PRIORS = np.array([0.22, 0.2, 0.18, 0.15, 0.14, 0.13, 0.12, 0.1])
 HABITS = Habits(other_words=5, recall=(0.55, 0.8), precision=(0.6, 0.8))
 FEWEST_IMAGES = 30
-PICTURES_AT_ONCE = 32
+PICTURES_AT_ONCE = 8  # with more, the memory of each batch is returned to the system and asked for again
 
 
 def write_demo(
