@@ -12,6 +12,13 @@ FIRST_TABLE_SIZE = 1 << 20  # a power of two; each data set has about half as ma
 
 def word_sets(texts: Iterable[bytes]) -> WordSets:
     """For each text, the set of its lines. Only the distinct lines are ever decoded."""
+    distinct, numbers, starts = _numbered_lines(texts)
+    words = [line.removeprefix("\ufeff").strip() for line in decoded(distinct).split("\n")]
+    return WordSets.from_indices(words, numbers, starts)
+
+
+def _numbered_lines(texts: Iterable[bytes]) -> tuple[bytes, np.ndarray, np.ndarray]:
+    """The distinct lines as one text, each line's number among them, and the line where each text starts."""
     from tagsvm.data.official.distinct_lines import hash_lines, number_lines  # Numba is slow to import
 
     whole = bytearray()
@@ -29,6 +36,4 @@ def word_sets(texts: Iterable[bytes]) -> WordSets:
     table = np.zeros((FIRST_TABLE_SIZE, 3), np.uint32)
     while (length := number_lines(characters, line_ends, keys, table, numbers, distinct)) < 0:
         table = np.zeros((4 * len(table), 3), np.uint32)
-    lines = decoded(distinct[:length].tobytes()).split("\n")
-    words = [line.removeprefix("\ufeff").strip() for line in lines]
-    return WordSets.from_indices(words, numbers, np.searchsorted(line_ends, ends))
+    return distinct[:length].tobytes(), numbers, np.searchsorted(line_ends, ends)
