@@ -8,27 +8,11 @@ import pytest
 from tests.report import reports
 from tests.report.made_up import ADDED, AWKWARD, AWKWARD_CONCEPT
 
-QUIET = [
-    *("--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"),
-    *("--disable-background-networking", "--disable-component-update"),
-]
 DESKTOP, PHONE = ({"width": width, "height": 800} for width in (1280, 390))
 A4 = {"width": 688, "height": 1000}  # within the margins
 TOO_WIDE = (
     "all => all.filter(box => box.scrollWidth > box.clientWidth + 1).map(box => box.innerText.slice(0, 60))"
 )
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("Chromium is not on PATH")
-    with (
-        playwright.sync_playwright() as driver,
-        driver.chromium.launch(executable_path=chromium, args=QUIET) as launched,
-    ):
-        yield launched
 
 
 def visit(browser, files, folder):

@@ -1,6 +1,5 @@
 """The review in a browser."""
 
-import shutil
 from dataclasses import replace
 
 import pytest
@@ -8,22 +7,9 @@ from PIL import Image
 
 import tagsvm
 from tagsvm.data.decisions import read_decisions
-from tests.report.test_page import QUIET
 from tests.tagging.conftest import PLANTED, lacking, packet, save_decisions
 
 OPTIONS = {"features": "colour_moments"}
-
-
-@pytest.fixture(scope="module")
-def browser():
-    playwright = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("Chromium is not on PATH")
-    with (
-        playwright.sync_playwright() as driver,
-        driver.chromium.launch(executable_path=chromium, args=QUIET) as one,
-    ):
-        yield one
 
 
 @pytest.fixture
