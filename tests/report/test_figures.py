@@ -13,6 +13,7 @@ from tagsvm.report.figures import canvas, gains, galleries, maps, photos, scores
 from tagsvm.report.figures.rule_graph import LAYOUT
 from tagsvm.report.names import GENERATED
 from tagsvm.report.outputs import CAPTIONS, figure_names
+from tagsvm.study.digests import code_files, step_file
 from tests.report import made_up, reports
 from tests.report.made_up import ADDED, AWKWARD, LABELS
 
@@ -85,6 +86,14 @@ def test_figure_3_shows_each_peak_and_its_legend_covers_nothing(tmp_path, gamma_
         assert not figure.legends[0].get_window_extent().overlaps(axes.get_tightbbox())
 
 
+def test_figure_4_marks_both_odds_where_they_are_equal(tmp_path):
+    concepts = made_up.diagnostics().assign(lambda_b=10, threshold_b=1)
+    figure = scores.threshold_against_odds(made_up.examples(tmp_path, concepts)).figure
+    texts = [text.get_text() for text in figure.legends[0].texts]
+    assert texts == ["threshold", "λ by true labels: 10.0", "λ by tags: 10.0"]
+    assert [line.get_xydata().tolist() for line in figure.axes[0].lines[1:]] == [[[10, 1]]] * 2
+
+
 def test_figure_9_counts_each_concept_once_and_no_change_as_no_gain():
     ap = made_up.aps(n=[100], concepts=4, selection=["gaussian"], kernel=["linear"])
     ap["ap"] = np.where(ap["method"] == "svm", 0.1, ap["concept"].map({"c0": 0.05, "c1": 0.1}).fillna(1.0))
@@ -130,6 +139,10 @@ def test_every_figure_is_written_with_a_caption(papers_files):
 
 def test_an_arrow_that_a_path_implies_is_dropped():
     assert rule_graph.direct({("a", "b"), ("b", "c"), ("a", "c")}) == {("a", "b"), ("b", "c")}
+
+
+def test_a_new_layout_of_the_rules_is_drawn_again():
+    assert LAYOUT in code_files(step_file("figures:run"))
 
 
 def test_figure_6_is_the_workflows_rule_graph():

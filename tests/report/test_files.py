@@ -12,6 +12,9 @@ from tagsvm.report import outputs
 from tagsvm.report.outputs import Contents
 from tagsvm.report.records import Records
 from tagsvm.report.sweep import write_sweep
+from tagsvm.report.tables.baselines import similarities_table
+from tagsvm.report.tables.files import as_files
+from tagsvm.report.tables.tags import ranking_table
 from tests.report import made_up, reports
 from tests.report.reports import MISSING, words_of
 
@@ -38,7 +41,7 @@ def test_the_files_are_those_that_were_promised(papers_files):
     ("module", "unwanted"),
     [
         ("outputs, tagsvm.report.labels", "numpy"),
-        ("tables.tags, tagsvm.report.tables.detectors, tagsvm.report.tables.cross_domain", "scipy"),
+        ("tables.tags, tagsvm.report.tables.detectors, tagsvm.report.tables.baselines", "scipy.special"),
         ("page.write", "matplotlib"),
         ("figures.draw", "scipy.stats"),
     ],
@@ -112,6 +115,16 @@ def test_a_sweep_tests_each_point_against_the_first():
         assert list(rows["svm.q_pos, uniform.refill"]) == ["5, false", "5, true", "1, false", "1, true"]
         assert list(rows["Gain over the first point Mean"][1:]) == pytest.approx([0, 0.1, 0.1])
         assert list(rows["Gain over the first point p"] < 0.05) == [False, False, True, True]
+
+
+def test_only_a_concept_without_an_ap_is_said_to_be_left_out(unsaved):
+    ap, recipes, tag_ap, *rest = sweep_of()
+    tag_ap = tag_ap.assign(ap=np.nan, flags="no_positive")  # a pool without labels
+    tag_ap.loc[tag_ap["concept"] == "c1", "ap_all"] = np.nan
+    files = write_sweep(ap[:0], recipes, tag_ap, *rest)
+    files |= as_files(similarities_table(tag_ap, made_up.LABELS), ranking_table(tag_ap, made_up.LABELS, {}))
+    for name in ("sweep", "similarities", "table2"):
+        assert set(read(files, name)["flags"]) == {"no_positive: c1"}
 
 
 def test_a_sweep_may_change_the_cells_themselves_or_have_no_detector(unsaved):

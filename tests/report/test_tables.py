@@ -20,7 +20,7 @@ from tagsvm.report.tables.latex import as_latex
 from tagsvm.report.tables.model import Column, Number, Row, Table
 from tagsvm.report.tables.plain import as_csv, as_markdown, for_terminal
 from tagsvm.report.tables.sensitivity import sensitivity_tables
-from tagsvm.report.tables.tags import fits_table, thresholds_table
+from tagsvm.report.tables.tags import fits_table, ranking_table, thresholds_table
 from tests.report import made_up
 from tests.report.made_up import LABELS, table_of
 
@@ -60,6 +60,15 @@ def test_a_row_worked_by_hand():
     assert row["flags"] == "few_matches: c2; no_positive: c3"
     assert "3 concepts" in table.caption
     assert all("matches: c2" in form(table) for form in (for_terminal, *FORMS))
+
+
+def test_table_2_gives_no_map_over_some_of_the_concepts():
+    tag_ap = made_up.tag_aps(metric=["cr", "mine0"])
+    tag_ap.loc[(tag_ap["metric"] == "mine0") & (tag_ap["concept"] != "c0"), "ap_eq14"] = np.nan
+    tag_ap.loc[tag_ap["concept"].isin(["c2", "c3"]), tag_ap.filter(regex="^(ap|prior)").columns] = np.nan
+    new, old = ranking_table(tag_ap, made_up.labels(["mine0"]), {}).rows
+    assert values(new) == pytest.approx([0.3, 0.3, 0.2, 0.05])
+    assert values(old) == pytest.approx([0.3, np.nan, 0.2, 0.05], nan_ok=True)
 
 
 def test_votes_and_means_use_the_concepts_that_every_family_fits():

@@ -79,10 +79,7 @@ def features(feature_ap: pd.DataFrame, ap: pd.DataFrame) -> list[Comparison]:
 def similarities(tag_ap: pd.DataFrame, labels: Labels) -> list[Comparison]:
     """For each data set, the rankings by tags against CR's."""
     comparisons = []
-    for own in by_dataset(tag_ap).values():
-        own = own.assign(ap=own[measures.tag_column(own)])
-        # A pool without labels flags every concept, which says nothing of the labelled images.
-        own.loc[own["ap"].notna(), "flags"] = own["flags"].str.replace("no_positive", "")
+    for own in map(measures.tag_rankings, by_dataset(tag_ap).values()):
         metrics = labelled(labels.metrics, own["metric"])
         order = sorted(metrics, key=lambda metric: metric != "cr")
         comparisons.append(compare(name_of(own), [(metrics[one], where(own, metric=one)) for one in order]))

@@ -1,9 +1,11 @@
 """What readers see in place of the methods' names."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tagsvm.errors import InputError
+
+Named = dict[str, dict[str, Any]]  # `Labels`, as JSON
 
 
 class Label(NamedTuple):
@@ -24,6 +26,10 @@ class Labels(NamedTuple):
     def weightings(self, names: Iterable[str]) -> dict[str, str]:
         """The labels of these methods, without the plain SVM."""
         return {name: text for name, text in labelled(self.methods, names).items() if name != "svm"}
+
+
+def as_labels(labels: Named) -> Labels:
+    return Labels(**{kind: {name: Label(*named[name]) for name in named} for kind, named in labels.items()})
 
 
 def labelled(labels: dict[str, Label], names: Iterable[str]) -> dict[str, str]:

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tagsvm.method.evaluation import percent_gains, percent_improved
+from tagsvm.method.flags import Flag
 from tagsvm.report.names import FAMILIES
 
 CELL = ["n", "selection", "kernel"]
@@ -19,9 +20,14 @@ def concept_aps(records: pd.DataFrame) -> pd.Series:
     return records.groupby("concept", sort=False)["ap"].mean().astype(float)
 
 
+def method_aps(ap: pd.DataFrame) -> pd.DataFrame:
+    """Each concept's mean AP, with a column for each method."""
+    return ap.groupby(["concept", "method"])["ap"].mean().unstack().astype(float)
+
+
 def mean_size(ap: pd.DataFrame) -> float:
     """The real mean size of the training sets, over the concepts that have one."""
-    return ap.loc[ap["size"] > 0, "size"].mean()
+    return ap["size"][ap["size"] > 0].mean()
 
 
 def seed_measures(ap: pd.DataFrame, weightings: list[str]) -> pd.DataFrame:
@@ -41,6 +47,14 @@ def seed_measures(ap: pd.DataFrame, weightings: list[str]) -> pd.DataFrame:
 def tag_column(tag_ap: pd.DataFrame, measure: str = "ap") -> str:
     """The measure on the development set; where that has no labels, on all labelled images."""
     return measure if tag_ap["ap"].notna().any() else f"{measure}_all"
+
+
+def tag_rankings(tag_ap: pd.DataFrame, column: str | None = None) -> pd.DataFrame:
+    """One data set's records, with `ap` from a column: by default, from `tag_column`."""
+    ap = tag_ap[column or tag_column(tag_ap)]
+    # This flag speaks of the pool, and an AP on other images may exist all the same.
+    flags = tag_ap["flags"].where(ap.isna(), tag_ap["flags"].str.replace(Flag.NO_POSITIVE, ""))
+    return tag_ap.assign(ap=ap, flags=flags)
 
 
 def tag_aps(tag_ap: pd.DataFrame, measure: str = "ap") -> pd.DataFrame:
@@ -70,7 +84,8 @@ def threshold_statistics(concepts: pd.DataFrame) -> list[float]:
 def flagged(records: pd.DataFrame) -> dict[str, list[str]]:
     """The concepts that carry each flag."""
     found: dict[str, list[str]] = {}
-    for concept, flags in records[["concept", "flags"]].drop_duplicates().itertuples(index=False):
+    pairs = zip(records["concept"], records["flags"], strict=True)
+    for concept, flags in dict.fromkeys(pairs):
         for flag in flags.split():
             found[flag] = list(dict.fromkeys([*found.get(flag, []), concept]))
     return found

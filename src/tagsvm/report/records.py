@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Self
 
+import numpy as np
 import pandas as pd
 
 from tagsvm.report.labels import Labels, built_in, labelled
@@ -31,7 +32,7 @@ class Records:
     def of(self, dataset: str) -> Self:
         """One data set's share."""
         shares = {
-            kind: table[table["dataset"] == dataset] if "dataset" in table else table
+            kind: where(table, dataset=dataset) if "dataset" in table else table
             for kind, table in vars(self).items()
         }
         return type(self)(**shares)
@@ -53,9 +54,8 @@ def by_dataset(records: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 def where(records: pd.DataFrame, **values: Any) -> pd.DataFrame:
     """The records with these values."""
-    for column, value in values.items():
-        records = records[records[column] == value]
-    return records
+    # NumPy compares text several times as fast as pandas.
+    return records[np.all([np.asarray(records[column]) == values[column] for column in values], axis=0)]
 
 
 def without_added(ap: pd.DataFrame, labels: Labels) -> pd.DataFrame:

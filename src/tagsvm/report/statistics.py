@@ -5,8 +5,8 @@ from math import nan
 from typing import NamedTuple
 
 import numpy as np
+import scipy  # which loads scipy.special at its first use; the paper's tables have no test
 from numpy.typing import ArrayLike
-from scipy import special
 
 LEVEL = 0.05
 FEWEST_CONCEPTS = 5  # with fewer, a t-test rests on normality alone
@@ -37,10 +37,9 @@ def paired(differences: ArrayLike) -> Estimate:
         return Estimate(count, mean)
     # The floor keeps rounding noise between equal results from passing for a difference.
     error = max(values.std(ddof=1) / np.sqrt(count), 1e-12)
-    margin = special.stdtrit(count - 1, 1 - LEVEL / 2) * error
-    return Estimate(
-        count, mean, mean - margin, mean + margin, 2 * special.stdtr(count - 1, -abs(mean) / error)
-    )
+    margin = scipy.special.stdtrit(count - 1, 1 - LEVEL / 2) * error
+    p = 2 * scipy.special.stdtr(count - 1, -abs(mean) / error)
+    return Estimate(count, mean, mean - margin, mean + margin, p)
 
 
 def holm(estimates: Sequence[Estimate]) -> list[Estimate]:

@@ -30,7 +30,7 @@ def _compare_points(title: str, records: pd.DataFrame) -> Comparison:
 
 def _tag_comparisons(tag_ap: pd.DataFrame) -> list[Comparison]:
     return [
-        _compare_points(f"{name_of(own)}, tags alone", own.assign(ap=own[measures.tag_column(own)]))
+        _compare_points(f"{name_of(own)}, tags alone", measures.tag_rankings(own))
         for own in by_dataset(tag_ap).values()
     ]
 

@@ -31,17 +31,12 @@ def _control(records: Records, labels: Labels, control: str, sizes: str = "as_se
     return without_added(where(records.controls, control=control, sizes=sizes), labels)
 
 
-def _concept_aps(ap: pd.DataFrame) -> pd.DataFrame:
-    """(concepts, methods)"""
-    return measures.by_method(ap).groupby("concept").mean()
-
-
 def _gains(differences: dict[str, pd.Series]) -> str:
     return listed(f"{signed(values.mean(), '.3f')} ({label})" for label, values in differences.items())
 
 
 def _weights(records: Records, labels: Labels) -> Evidence:
-    aps = _concept_aps(_papers(records.ap, labels))
+    aps = measures.method_aps(_papers(records.ap, labels))
     gains = {label: aps[method] - aps["svm"] for method, label in labels.weightings(aps.columns).items()}
     return Evidence(
         {f"{label} − SVM": gain for label, gain in gains.items()},
@@ -50,8 +45,8 @@ def _weights(records: Records, labels: Labels) -> Evidence:
 
 
 def _weights_controlled(records: Records, labels: Labels) -> Evidence:
-    aps = _concept_aps(_papers(records.ap, labels))
-    class_means = _concept_aps(_control(records, labels, "class_mean"))
+    aps = measures.method_aps(_papers(records.ap, labels))
+    class_means = measures.method_aps(_control(records, labels, "class_mean"))
     plain = {"Q+ as set": aps["svm"]}
     for control, cost in LOWER_COSTS.items():
         plain[cost] = measures.concept_aps(_control(records, labels, control))

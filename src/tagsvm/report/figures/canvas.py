@@ -65,6 +65,7 @@ _STYLE: dict[Any, Any] = {
     "legend.fontsize": 8,
     "lines.linewidth": 1.5,
     "lines.solid_capstyle": "butt",
+    "image.composite_image": False,  # a PDF gets each photo alone, and not the gaps between them
     "savefig.dpi": 160,
 }
 

@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from tagsvm.data.imageset import StoredImages
 from tagsvm.report.names import dataset_name, in_order
 
 Entry = Mapping[str, Any]
@@ -33,6 +34,11 @@ class Examples:
     def entries(self) -> dict[str, Entry]:
         """Best-tagged concepts first: they stand in for the paper's, and no label picks them."""
         return dict(sorted(self.diagnostics.items(), key=lambda pair: -pair[1]["records"][0]["matches"]))
+
+    @cached_property
+    def stored(self) -> StoredImages:
+        """Kept open, since two figures need the ids and tags, which take long to read."""
+        return StoredImages(self.images)
 
     @property
     def _record(self) -> dict[str, Any]:

@@ -3,10 +3,10 @@
 import base64
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tagsvm.data.imageset import StoredImages
 from tagsvm.data.official.readers import locate_pictures
 from tagsvm.data.pictures.decode import UnreadablePicture
 from tagsvm.data.pictures.source import open_pictures
@@ -16,6 +16,8 @@ from tagsvm.report.figures.examples import Examples, Pictures
 
 SIDE = 200  # pixels
 FLICKR_PAGE = "https://www.flickr.com/photo.gne?id={}"
+
+_opened = cache(open_pictures)  # for both figures, since listing a large collection takes seconds
 
 # id, score, tags, matching (how many of the first tags are words of the concept), relevant (None if
 # unlabelled), link, photo (a JPEG in base 64)
@@ -32,7 +34,8 @@ class Ranking(NamedTuple):
 def _thumbnails(place: Path, names: Mapping[str, str | None]) -> dict[str, bytes]:
     """By id. A photo that is missing or unreadable is left out, and its tags stand in."""
     found = {}
-    with suppress(InputError), open_pictures(place) as pictures:
+    with suppress(InputError):
+        pictures = _opened(place)
         for image, name in names.items():
             with suppress(InputError, UnreadablePicture):
                 if name:
@@ -68,24 +71,24 @@ def describe(examples: Examples, rankings: Iterable[Ranking]) -> list[dict[str, 
     """A `label` and `cards` for each ranking."""
     # Only NUS-WIDE's ids are Flickr's.
     on_flickr = examples.dataset == "nuswide" and examples.origin == "official"
-    with StoredImages(examples.images) as stored:
+    stored = examples.stored
 
-        def card(concept: str, row: int, score: float) -> Card:
-            tags, matching = _by_relevance(stored.tags.words(row), examples.entries[concept]["records"][0])
-            return {
-                "id": stored.ids[row],
-                "score": float(score),
-                "tags": tags,
-                "matching": matching,
-                "relevant": bool(stored.truth(concept)[row]) if stored.is_labelled[row] else None,
-                "link": FLICKR_PAGE.format(stored.ids[row]) if on_flickr else None,
-                "photo": None,
-            }
+    def card(concept: str, row: int, score: float) -> Card:
+        tags, matching = _by_relevance(stored.tags.words(row), examples.entries[concept]["records"][0])
+        return {
+            "id": stored.ids[row],
+            "score": float(score),
+            "tags": tags,
+            "matching": matching,
+            "relevant": bool(stored.truth(concept)[row]) if stored.is_labelled[row] else None,
+            "link": FLICKR_PAGE.format(stored.ids[row]) if on_flickr else None,
+            "photo": None,
+        }
 
-        gallery: list[dict[str, Any]] = [
-            {"label": label, "cards": [card(concept, *one) for one in zip(rows, scores, strict=True)]}
-            for label, concept, rows, scores in rankings
-        ]
+    gallery: list[dict[str, Any]] = [
+        {"label": label, "cards": [card(concept, *one) for one in zip(rows, scores, strict=True)]}
+        for label, concept, rows, scores in rankings
+    ]
     cards = [one for line in gallery for one in line["cards"]]
     photos = examples.pictures([one["id"] for one in cards]) if examples.pictures else {}
     for one in cards:

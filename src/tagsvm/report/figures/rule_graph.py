@@ -10,7 +10,7 @@ from matplotlib.path import Path as Curve
 
 from tagsvm.report.figures.canvas import MUTED, WIDTH, Drawing, canvas
 
-LAYOUT = Path(__file__).with_suffix(".json")
+LAYOUT = Path(__file__).with_name("rule_graph.json")  # named in full, so that the code's digest covers it
 FONT_SIZE = 8.5
 _POINTS = 72  # an inch
 

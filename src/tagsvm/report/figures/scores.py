@@ -125,16 +125,15 @@ def threshold_against_odds(examples: Examples) -> Drawing:
     entry = entries[chosen[0]]
     record = entry["records"][0]
     points = {
-        (odds, record[f"threshold_{letter}"]): key(
-            f"λ by {source}: {odds:,.1f}", colour, marker=marker, ls=""
-        )
+        letter: key(f"λ by {source}: {odds:,.1f}", colour, marker=marker, ls="")
         for letter, source, marker, colour in (("a", "true labels", "o", BLUE), ("b", "tags", "D", ORANGE))
         if (odds := record.get(f"lambda_{letter}"))
     }
     legend = [key("threshold", INK), *points.values()]
     figure, [[axes]] = panels(f"{examples.name}: “{chosen[0]}”", examples.origin, [1.7], legend=legend)
     axes.plot(entry["lambdas"], entry["thresholds"], color=INK)
-    for point, marked in points.items():
+    for letter, marked in points.items():
+        point = record[f"lambda_{letter}"], record[f"threshold_{letter}"]
         axes.plot(*point, marker=marked.get_marker(), color=marked.get_color())
     axes.set(xscale="log", xlabel="λ", ylabel="score", ylim=entry["grid"][[0, -1]])
     # The usual labels of a log axis are mathtext, which is off.

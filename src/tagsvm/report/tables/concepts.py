@@ -40,8 +40,9 @@ def words_and_thresholds(records: Records, similarity: str) -> Table:
 
 def _concept_rows(ap: pd.DataFrame, section: str, weightings: list[str]) -> Iterator[Row]:
     sets = ap.groupby("concept", sort=False)[["size", "positives", "label_error", "prior"]].mean()
-    aps = measures.by_method(ap).groupby("concept").mean().to_dict("index")
+    aps = measures.method_aps(ap).to_dict("index")
     flags = measures.flagged(ap)
+    origin = origin_of(ap)
     for concept, size, positives, wrong, prior in sets.itertuples():
         own = aps[concept]
         cells: list[Cell] = [
@@ -51,7 +52,7 @@ def _concept_rows(ap: pd.DataFrame, section: str, weightings: list[str]) -> Iter
             *numbers(own[method] - own["svm"] for method in weightings),
         ]
         raised = {flag: [concept] for flag, concepts in flags.items() if concept in concepts}
-        yield Row(cells, origin_of(ap), section, raised)
+        yield Row(cells, origin, section, raised)
 
 
 def training_and_aps(ap: pd.DataFrame, labels: Labels) -> Iterator[Table]:

@@ -1,6 +1,5 @@
 """Every gain of the MAP tables with its test, and the controls that may explain it."""
 
-import math
 from collections.abc import Iterator
 from itertools import product
 from typing import NamedTuple
@@ -35,7 +34,7 @@ def _tested(rows: list[_Untested]) -> list[Row]:
 
 def _gain_rows(ap: pd.DataFrame, weightings: list[str], labels: Labels) -> Iterator[_Untested]:
     for n, training, own in trainings(ap, labels):
-        aps = measures.by_method(own).groupby("concept").mean()
+        aps = measures.method_aps(own)
         row = Row([training], origin_of(ap), f"{name_of(ap)}, N = {n:,}", measures.flagged(own))
         yield _Untested(row, [aps[method] - aps["svm"] for method in weightings])
 
@@ -56,12 +55,15 @@ def gains_table(ap: pd.DataFrame, labels: Labels) -> Table:
 def _control_rows(records: pd.DataFrame, labels: Labels) -> Iterator[_Untested]:
     """Of one data set: a section for each weighting, N and kind of size."""
     weightings = labels.weightings(records["method"])
+    cell = ["sizes", *measures.CELL]
+    means = records.groupby([*cell, "concept", "control", "method"])["ap"].mean()
+    aps_of = dict(iter(means.unstack(["control", "method"]).groupby(cell)))
     for (method, label), (sizes, remark) in product(weightings.items(), _SIZES.items()):
         relevant = where(records[records["method"].isin([method, "svm"])], sizes=sizes)
         for n, training, own in trainings(relevant, labels):
-            aps = own.groupby(["concept", "control", "method"])["ap"].mean().unstack(["control", "method"])
+            aps = aps_of[tuple(own[column].iloc[0] for column in cell)]
             weighted = aps["none", method], aps["class_mean", method]
-            plain = [aps.mean().get((control, "svm"), math.nan) for control in ("none", *LOWER_COSTS)]
+            plain = [aps[control, "svm"].mean() for control in ("none", *LOWER_COSTS)]
             cells: list[Cell] = [
                 training,
                 *numbers([measures.mean_size(own), 100 * own["label_error"].mean()]),

@@ -73,6 +73,13 @@ def words_table(concepts: pd.DataFrame, reproduced: Reproduced) -> Table:
     return Table("table1", "Table I", caption, [Column("Item"), Column("Words")], rows)
 
 
+def _maps(tag_ap: pd.DataFrame) -> pd.DataFrame:
+    """(metrics, measures). A tag scorer has no equation 14, except for concepts that nothing can score."""
+    by_metric = tag_ap.groupby("metric")
+    maps = by_metric.mean(numeric_only=True)
+    return maps.where(by_metric.count().eq(by_metric.size(), axis=0))
+
+
 def ranking_table(tag_ap: pd.DataFrame, labels: Labels, reproduced: Reproduced) -> Table:
     """Table II."""
     metrics = labelled(labels.metrics, tag_ap["metric"])
@@ -81,16 +88,14 @@ def ranking_table(tag_ap: pd.DataFrame, labels: Labels, reproduced: Reproduced) 
     for part in _parts(tag_ap, reproduced):
         records = part.records
         notes += part.notes
-        maps = records.groupby("metric").mean(numeric_only=True).reindex(list(metrics))
         in_pool = records["ap"].notna().any()
         sets = {"": "Development set"} if in_pool else {}
         if not in_pool or not records["prior"].equals(records["prior_all"]):
             sets["_all"] = "All labelled images"
         for suffix, images in sets.items():
             measured = records[records[f"ap{suffix}"].notna()]
-            # A pool without labels flags every concept, which says nothing of the labelled images.
-            flags = measures.flagged(records) | {"no_positive": [*records.drop(measured.index)["concept"]]}
-            flags = {flag: list(dict.fromkeys(names)) for flag, names in flags.items() if names}
+            maps = _maps(measured).reindex(list(metrics))
+            flags = measures.flagged(measures.tag_rankings(records, f"ap{suffix}"))
             section = f"{part.label}, {images.lower()}: {counted(measured['concept'].nunique(), 'concept')}"
             baselines = numbers(maps[f"{name}{suffix}"].iloc[0] for name in ("ap_name", "prior"))
             for equation, column in (("Equation 17", "ap"), ("Equation 14", "ap_eq14")):

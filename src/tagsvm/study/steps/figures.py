@@ -6,12 +6,12 @@ from typing import Any
 from tagsvm.report.figures import photos
 from tagsvm.report.figures.draw import draw_figures
 from tagsvm.report.figures.examples import Examples, Pictures
+from tagsvm.report.labels import Named, as_labels
 from tagsvm.report.outputs import Contents, Files
 from tagsvm.report.records import Records
 from tagsvm.study.job import Job, Source
 from tagsvm.study.steps.entries import Entries
-from tagsvm.study.steps.records import read_frame
-from tagsvm.study.steps.tables import Named, as_labels
+from tagsvm.study.steps.records import read_entries, read_frame
 
 
 def _pictures(source: Source | None, dataset: str) -> Pictures | None:
@@ -31,7 +31,7 @@ def _rankings(job: Job, first: dict[str, Any]) -> dict[str, dict[str, dict[str, 
         if all(wildcards[name] == first[name] for name in ("dataset", "n", "seed"))
     ]
     rankings: dict[str, dict[str, dict[str, Any]]] = {}
-    for entry in Entries(max(same)[1]).values():
+    for entry in read_entries(max(same)[1]):
         for record in entry.get("records", ()):
             by_method = rankings.setdefault(record["selection"], {}).setdefault(record["concept"], {})
             by_method[record["method"]] = (entry["top_rows"], entry["top_scores"])

@@ -1,13 +1,15 @@
 """The study's results as long tables, read from the intermediate files."""
 
 import io
+import json
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tagsvm.data.spreadsheet import write_csv
 from tagsvm.method.calibration import FAMILIES
-from tagsvm.study.steps.entries import Entries
+from tagsvm.study.steps.entries import Entries, Entry
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -41,20 +43,26 @@ COLUMNS = {
 _FIELDS = {"controls": "controls", "feature_ap": "feature_records"}
 
 
+@cache
+def read_entries(path: Path) -> list[Entry]:
+    """A file's entries without their arrays. One file feeds several tables, and is parsed once."""
+    with Entries(path) as entries:
+        return json.loads(f"[{','.join(entries.texts[key] for key in entries.key_of.values())}]")
+
+
 def read_records(kind: str, files: Iterable[Path]) -> list[Record]:
     """The records of one of the tables in `COLUMNS`."""
-    records = []
-    for path in files:
-        with Entries(path) as entries:
-            records += [record for _, record in entries.records(_FIELDS.get(kind, "records"))]
-    return records
+    field = _FIELDS.get(kind, "records")
+    return [record for path in files for entry in read_entries(path) for record in entry.get(field, ())]
 
 
 def as_frame(kind: str, records: list[Record], further: Sequence[str] = ()) -> "pd.DataFrame":
     """What could not be measured is NaN."""
     import pandas as pd
 
-    return pd.DataFrame(records, columns=[*COLUMNS[kind], *further])
+    frame = pd.DataFrame(records, columns=[*COLUMNS[kind], *further])
+    # Without PyArrow, pandas' own type for text is slower to filter and group.
+    return frame.astype(dict.fromkeys(frame.select_dtypes(exclude="number"), object))
 
 
 def read_frame(kind: str, files: Iterable[Path]) -> "pd.DataFrame":

@@ -4,12 +4,12 @@ import json
 from collections.abc import Callable
 from typing import Any
 
+from tagsvm.report.labels import Named, as_labels
 from tagsvm.report.outputs import Files
 from tagsvm.report.sweep import write_sweep
 from tagsvm.report.tables.sensitivity import sensitivity_tables
 from tagsvm.study.job import Job
 from tagsvm.study.steps.records import Record, as_csv, as_frame, read_records
-from tagsvm.study.steps.tables import Named, as_labels
 
 _KINDS = {"evaluations": "ap", "rankings": "tag_ap", "diagnostics": "concepts"}
 

@@ -1,9 +1,8 @@
 """The rules that write tables. Each also leaves its tables as JSON in work/tables, for the page."""
 
 from pathlib import Path
-from typing import Any
 
-from tagsvm.report.labels import Label, Labels
+from tagsvm.report.labels import Named, as_labels
 from tagsvm.report.outputs import Files
 from tagsvm.report.paper import Reproduced
 from tagsvm.report.tables.baselines import refined_table
@@ -13,12 +12,6 @@ from tagsvm.report.tables.files import Built
 from tagsvm.report.tables.tags import tag_tables
 from tagsvm.study.job import Job
 from tagsvm.study.steps.records import as_csv, as_frame, read_frame, read_records
-
-Named = dict[str, dict[str, Any]]  # `Labels`, as JSON
-
-
-def as_labels(labels: Named) -> Labels:
-    return Labels(**{kind: {name: Label(*named[name]) for name in named} for kind, named in labels.items()})
 
 
 def _files(built: Built, name: str) -> Files:

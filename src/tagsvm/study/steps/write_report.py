@@ -8,6 +8,7 @@ from typing import Any
 from tagsvm.data import published
 from tagsvm.data.files import without_place
 from tagsvm.data.imageset import StoredImages
+from tagsvm.report.labels import Named, as_labels
 from tagsvm.report.outputs import Contents, Files, figure_files
 from tagsvm.report.page.run import Run
 from tagsvm.report.page.write import write_report
@@ -15,7 +16,6 @@ from tagsvm.report.records import Records
 from tagsvm.study.job import Job
 from tagsvm.study.steps import provenance, write_settings
 from tagsvm.study.steps.records import read_frame
-from tagsvm.study.steps.tables import Named, as_labels
 
 
 def _datasets(job: Job, features: dict[str, list[str]]) -> dict[str, dict[str, Any]]:
