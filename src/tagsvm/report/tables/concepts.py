@@ -32,7 +32,8 @@ def words_and_thresholds(records: Records, similarity: str) -> Table:
     note = (
         "Terms: the words given for the concept. Words: the stems that they expand to. Matches: pool images "
         "tagged with the concept. Positives: pool images whose score is over the threshold. Tag AP: the "
-        "average precision of ranking the labelled images by their tags alone, with no detector."
+        "average precision of ranking by tags alone, on the pool or, if that has no labels, on all labelled "
+        "images."
     )
     caption = "Each concept's words, and its threshold with the first seed."
     return Table("concepts", name_of(records.concepts), caption, columns, rows, [note])
