@@ -17,7 +17,7 @@
 
 from tagsvm.report import outputs
 from tagsvm.report.outputs import table_files
-from tagsvm.study import costs
+from tagsvm.study import costs, fork_server
 from tagsvm.study.start import plan_run, start_jobs
 
 plan = plan_run(workflow, config, HERE)
@@ -25,7 +25,7 @@ plan = plan_run(workflow, config, HERE)
 ENVIRONMENT = HERE / "envs" / "environment.yaml"
 # What differs from run to run stays out of the command's text, since a change to that can rerun every job.
 RUN = (
-    'PYTHONPATH="$TAGSVM_PYTHONPATH" "$TAGSVM_PYTHON" -P -m tagsvm.study.run_job'
+    'PYTHONPATH="$TAGSVM_PYTHONPATH" "$TAGSVM_PYTHON" -P -m tagsvm.study.launch'
     " {params.job:q} {log:q} {threads} $TAGSVM_PLACE"
 )
 
@@ -58,6 +58,7 @@ def target(name, *edges, only=()):
 
 onstart:
     start_jobs(plan.run, workflow.non_local_exec)
+    fork_server.start(workflow)
 
 
 wildcard_constraints:

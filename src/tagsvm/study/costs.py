@@ -13,6 +13,7 @@ WRAPPERS_MB = 300  # on a node, up to two Snakemake processes stand around the j
 START_UP_MINUTES = 5
 SLOW_NODE = 4  # how much slower than the measured machine a cluster's node may be
 MAX_THREADS = 8
+SHORT_SECONDS = 10  # a longer job has a process of its own, which Snakemake can measure
 
 
 class Cost(NamedTuple):
@@ -23,7 +24,7 @@ class Cost(NamedTuple):
 
 def _cost(seconds: float, memory_bytes: float, parallel: bool = False) -> Cost:
     threads = min(MAX_THREADS, math.ceil(seconds / 40)) if parallel else 1
-    return Cost(10 + seconds, INTERPRETER_MB + math.ceil(memory_bytes / 2**20), max(1, threads))
+    return Cost(seconds, INTERPRETER_MB + math.ceil(memory_bytes / 2**20), max(1, threads))
 
 
 def light(job: JobSettings) -> Cost:

@@ -1,14 +1,13 @@
-"""Runs one job: `python -m tagsvm.study.run_job RUN JOB LOG THREADS local|cluster`."""
+"""Runs one job: calls its step, keeps its log and explains its failure."""
 
 import errno
-import gc
 import json
 import logging
 import os
 import platform
-import sys
 import tempfile
 import traceback
+from collections.abc import Callable
 from contextlib import ExitStack, redirect_stdout, suppress
 from pathlib import Path
 from pkgutil import resolve_name
@@ -20,6 +19,11 @@ from tagsvm.errors import InputError
 from tagsvm.study.digests import FileDigests, code_digest, step_file
 from tagsvm.study.job import Job, Source
 from tagsvm.study.run import DIGEST_STORE, Run
+
+
+def import_step(step: str) -> Callable[..., Any]:
+    """The function of a step that is named `module:function`."""
+    return resolve_name(f"tagsvm.study.steps.{step}")
 
 
 def _refuse_if_edited(run: Run, job: Job, sources: list[Source]) -> None:
@@ -55,7 +59,7 @@ def run_job(run: Run, job_file: Path, threads: int) -> None:
         name: list(map(Path, paths)) if isinstance(paths, list) else Path(paths)
         for name, paths in job.inputs.items()
     }
-    step = resolve_name(f"tagsvm.study.steps.{job.step}")
+    step = import_step(job.step)
     if job.publishes or not job.outputs:
         files = step(job, **inputs, **job.arguments)
         _refuse_if_edited(run, job, sources)
@@ -118,11 +122,3 @@ def main(run_file: str, job_file: str, log_file: str, threads: str, place: str) 
             rule = Path(job_file).parent.name
             logging.error("\nError in %s: %s\n", rule, _cause(error, rule))
     return 1
-
-
-if __name__ == "__main__":
-    # Combing the imported modules for garbage, while running and at exit, takes a sixth of a short job.
-    gc.set_threshold(100_000)
-    status = main(*sys.argv[1:])
-    gc.freeze()
-    sys.exit(status)

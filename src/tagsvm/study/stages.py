@@ -130,9 +130,11 @@ class Stage:
 
     def job(self, wildcards: Any, input: Any) -> list[str]:
         """For `params:`. Taking `input` keeps Snakemake from comparing it between runs."""
+        job = self.find(wildcards)
+        length = "short" if job.is_short else "long"
         if self.plan.workflow.dryrun:
-            return ["RUN.json", "JOB.json"]
-        return [str(self.plan.run_file), str(self.plan.job_file(self.find(wildcards)))]
+            return [length, "RUN.json", "JOB.json"]
+        return [length, str(self.plan.run_file), str(self.plan.job_file(job))]
 
     def job_for(self, settings: JobSettings) -> "PlannedJob":
         own = {name: value for name, value in settings.wildcards.items() if f"{{{name}}}" in self.label}
@@ -196,6 +198,10 @@ class PlannedJob:
         found = digest(stage.step, label, names, self.own_digests, parents)
         stage.plan.by_digest[found] = self
         return found
+
+    @property
+    def is_short(self) -> bool:
+        return self.stage.cost(self.settings).seconds < costs.SHORT_SECONDS
 
     def fill(self, pattern: str) -> str:
         return pattern.format(digest=self.digest, **self.settings.wildcards)
