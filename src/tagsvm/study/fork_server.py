@@ -6,18 +6,19 @@ Such a job would otherwise spend most of its time on imports. `launch` sends the
 import atexit
 import gc
 import json
+import multiprocessing
 import os
 import select
 import shutil
-import signal
 import socket
 import subprocess
 import sys
 import tempfile
 import threading
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import Any
 
 from tagsvm.study import run_job
 from tagsvm.study.launch import ADDRESS_VARIABLE
@@ -44,21 +45,25 @@ def start(workflow: Any) -> None:
         os.environ[ADDRESS_VARIABLE] = address
 
 
-def _be_job(launcher: socket.socket, arguments: list[str]) -> NoReturn:
+def _import_for(job_file: Path) -> None:
+    # After an error the job meets it again, and logs it.
+    with suppress(Exception):
+        run_job.import_step(json.loads(job_file.read_bytes())["step"])
+        import_module("scipy.sparse")  # many steps load it only as they run
+    gc.freeze()  # a collection in the fork would copy every page
+
+
+def _be_job(listener: socket.socket, launcher: socket.socket, arguments: list[str]) -> None:
     def end_with_launcher() -> None:
         launcher.recv(1)
         os._exit(1)
 
-    try:
-        signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-        threading.Thread(target=end_with_launcher, daemon=True).start()
-        launcher.sendall(bytes([run_job.main(*arguments)]))
-    finally:
-        os._exit(0)
+    listener.close()
+    threading.Thread(target=end_with_launcher, daemon=True).start()
+    launcher.sendall(bytes([run_job.main(*arguments)]))
 
 
 def _serve(listener: socket.socket) -> None:
-    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # the system reaps the finished jobs
     while sys.stdin not in select.select([listener, sys.stdin], [], [])[0]:
         launcher, _ = listener.accept()
         with launcher, launcher.makefile("rb") as stream:
@@ -66,17 +71,14 @@ def _serve(listener: socket.socket) -> None:
                 continue
             arguments, environment = json.loads(request)
             os.environ.update(environment)
-            # The job meets the same error again, and logs it.
-            with suppress(Exception):
-                run_job.import_step(json.loads(Path(arguments[1]).read_bytes())["step"])
-            gc.freeze()  # a collection in the fork would copy every page
-            if os.fork() == 0:
-                listener.close()
-                _be_job(launcher, arguments)
+            _import_for(Path(arguments[1]))
+            multiprocessing.get_context("fork").Process(
+                target=_be_job, args=(listener, launcher, arguments)
+            ).start()
 
 
 if __name__ == "__main__":
     gc.set_threshold(100_000)
     with suppress(KeyboardInterrupt):
         _serve(socket.socket(fileno=int(sys.argv[1])))
-    os._exit(0)
+    gc.freeze()
