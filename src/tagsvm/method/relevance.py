@@ -8,6 +8,7 @@ import numpy as np
 from tagsvm.method.registry import Method
 from tagsvm.method.similarity import SIMILARITIES
 from tagsvm.method.svm.compiling import compiled
+from tagsvm.method.svm.lanes import SHORT_BYTES, aligned, larger, load_short, round_up, short_count, store
 from tagsvm.method.text import is_stop, stem_words, term_stems
 from tagsvm.method.wordsets import WordSets
 
@@ -37,36 +38,48 @@ def concept_words(
 
 
 @compiled
-def _equations(
-    indptr: np.ndarray,
-    indices: np.ndarray,
-    counted: np.ndarray,
-    similarity: np.ndarray,
-    nearest: np.ndarray,
-    closeness: np.ndarray,
+def _sum_over_images(
+    indptr: np.ndarray, indices: np.ndarray, by_tag: np.ndarray, similarity: np.ndarray, closeness: np.ndarray
 ) -> np.ndarray:
-    """Equations 17 and 14, (2, images), from r(t, w) (tags, W), each tag's w*, and each word's R(w, T_c)."""
-    n_words = len(closeness)
-    scores, best = np.zeros((2, len(indptr) - 1)), np.empty(n_words)
+    n_words, width = len(closeness), similarity.shape[1]
+    scores, best = np.zeros((2, len(indptr) - 1)), np.empty(width)
     for image in range(len(indptr) - 1):
-        n_tags, weighted, over_tags, over_words = 0, 0.0, 0.0, 0.0
-        best[:] = -np.inf
-        for place in range(indptr[image], indptr[image + 1]):
+        places = range(indptr[image], indptr[image + 1])
+        n_tags = over_tags = over_words = weighted = 0.0
+        for place in places:
             tag = indices[place]
-            if counted[tag]:
-                n_tags += 1
-                over_tags += similarity[tag, nearest[tag]]
-                weighted += similarity[tag, nearest[tag]] * closeness[nearest[tag]]  # equation 16
-                for word in range(n_words):
-                    value = similarity[tag, word]
-                    best[word] = value if value > best[word] else best[word]  # equation 13
-        if n_tags:
-            for word in range(n_words):
-                over_words += best[word]
-                weighted += best[word] * closeness[word]  # equation 15
-            scores[0, image] = weighted / (n_words + n_tags)
-            scores[1, image] = over_words / n_words + over_tags / n_tags
+            n_tags += by_tag[tag, 0]
+            over_tags += by_tag[tag, 1]
+            weighted += by_tag[tag, 2]
+        if not n_tags:
+            continue
+        for first in range(0, width, short_count(best)):
+            highest = load_short(similarity, indices[indptr[image]] * width + first)
+            for place in places:
+                values = load_short(similarity, indices[place] * width + first)
+                highest = larger(values, highest)  # equation 13
+            store(best, first, highest)
+        for word in range(n_words):
+            over_words += best[word]
+            weighted += best[word] * closeness[word]  # equation 15
+        scores[0, image] = weighted / (n_words + n_tags)
+        scores[1, image] = over_words / n_words + over_tags / n_tags
     return scores
+
+
+def _equations(tags: WordSets, counted: np.ndarray, to_tags: np.ndarray, to_terms: np.ndarray) -> np.ndarray:
+    """Equations 17 and 14, (2, images), from r(t, w) for the tags (tags, W) and the terms (T_c, W)."""
+    closeness = to_terms.max(axis=0)  # R(w, T_c)
+    nearest = to_tags.argmax(axis=1)  # w*
+    highest = np.where(counted, to_tags[np.arange(len(nearest)), nearest], 0)
+    by_tag = np.column_stack([counted, highest, highest * closeness[nearest]])  # equation 16
+    # In whole vectors. A tag that does not count is never the best.
+    padded = aligned((len(counted), round_up(len(closeness), SHORT_BYTES // 8)), np.float64)
+    padded[:] = -np.inf
+    padded[counted, : len(closeness)] = to_tags[counted]
+    # Unsigned indices spare Numba its test for negative ones.
+    indptr, indices = (part.astype(np.uint32) for part in (tags.matrix.indptr, tags.matrix.indices))
+    return _sum_over_images(indptr, indices, by_tag, padded, closeness)
 
 
 class TagScorer:
@@ -104,8 +117,6 @@ class TagScorer:
         tags, tag_columns, is_content = self._only(concept.unknown) if concept.unknown else self._known_tags
         counted = is_content.copy()
         counted[[tags.position[term] for term in concept.terms if term in tags.position]] = True
-        indptr = tags.matrix.indptr.astype(np.uint32)
-        indices = tags.matrix.indices.astype(np.uint32)
         others = np.concatenate([tag_columns, self._columns(concept.terms)])
         words = self._columns(concept.words)
         counts = self._counts(others, words)
@@ -118,8 +129,7 @@ class TagScorer:
             similarity = method.numbers(counts[2].shape, len(self.corpus), *counts)
             if concept.unknown:
                 self._match_unknown(similarity, method, others < 0, words < 0)
-            to_tags, to_terms = np.split(similarity, [len(counted)])
-            yield _equations(indptr, indices, counted, to_tags, to_tags.argmax(axis=1), to_terms.max(axis=0))
+            yield _equations(tags, counted, *np.split(similarity, [len(counted)]))
 
     def _counts(self, others: np.ndarray, words: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """N₁, N₂ and N₁,₂ of these columns, which broadcast to (others, words)."""

@@ -31,9 +31,12 @@ def _thresholds(model: probability.ScoreModel, scores: np.ndarray, odds: np.ndar
     """The threshold at each λ; NaN where p never passes 0.5."""
     distinct = np.unique(scores)
     log_ratio = model.log_ratio(distinct)
-    return np.array(
-        [probability.crossing(distinct, probability.posterior(log_ratio, one)) for one in odds], float
-    )
+    thresholds = []
+    # p passes 0.5 where the log ratio passes ln λ, so only the two scores beside that place matter.
+    for one, above in zip(odds, np.searchsorted(log_ratio, np.log(odds), side="right"), strict=True):
+        beside = slice(max(0, above - 1), above + 1)
+        thresholds.append(probability.crossing(distinct[beside], probability.posterior(log_ratio[beside], one)))
+    return np.array(thresholds, float)
 
 
 def _examine(

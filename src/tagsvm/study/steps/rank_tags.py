@@ -30,7 +30,7 @@ def run(
     read = [Entries(synonyms)] if synonyms else []
     with StoredImages(images) as stored:
         labelled = stored.is_labelled
-        in_pool = ~stored.is_test[labelled]
+        in_pool = np.flatnonzero(~stored.is_test[labelled])
         all_tags = load_word_sets(stems)
         tags = all_tags.take(labelled)
         scorer = TagScorer(tags, load_word_sets(corpus[0]))
@@ -38,16 +38,17 @@ def run(
 
         def compute(concept: str) -> Entry:
             truth = stored.truth(concept)[labelled]
+            pool_truth = truth[in_pool]
 
             def aps(name: str, scores: np.ndarray) -> dict[str, float]:
                 """On the development set, and on every labelled image."""
                 if np.isnan(scores).any():
                     return {}
-                in_development = average_precision(truth[in_pool], scores[in_pool])
+                in_development = average_precision(pool_truth, scores[in_pool])
                 return {name: in_development, f"{name}_all": average_precision(truth, scores)}
 
             raised = {
-                Flag.NO_POSITIVE: not truth[in_pool].any(),
+                Flag.NO_POSITIVE: not pool_truth.any(),
                 Flag.PARTLY_LABELLED: stored.partly_labelled,
             }
             shared = {
