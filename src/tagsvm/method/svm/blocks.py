@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from tagsvm.method.svm.compiling import compiled, inlined
+from tagsvm.method.svm.compiling import compiled, compiled_sums, inlined
 from tagsvm.method.svm.lanes import (
     LANES,
     LINE,
@@ -33,20 +33,41 @@ from tagsvm.method.svm.threads import run_all
 GROUP = 4  # rows that are computed together, and χ² terms that share a division
 # Scaled χ² values are kept within 1/RANGE and RANGE, so that a product of four fits float32.
 RANGE = 1e9
-# The quick χ² form subtracts sums as large as a row's own. Past this sum, it would lose too many digits.
-HEAVY_ROW = 48.0
+# The quick forms subtract sums as large as a row's own. Past these sums, they would lose too many digits.
+HEAVY_CHI2_ROW = 48.0
+HEAVY_RBF_ROW = 8.0
+# The rows and columns of an RBF block that stay in the first-level cache together.
+BAND = 32
+COLUMNS = 78
 _spare_memory: list[np.ndarray] = []
 
 
-def scaled_rows(x: np.ndarray, gamma: float, chi2: bool) -> np.ndarray:
-    """Shifted features (n, d) as float32 rows. A χ² row holds reciprocals, padding, and last its sum."""
-    scale = gamma / math.log(2)
-    if not chi2:
-        return np.clip(x * math.sqrt(scale), -RANGE, RANGE).astype(np.float32)
-    values = np.clip(x * scale, 1 / RANGE, RANGE)
+def chi2_rows(x: np.ndarray, gamma: float) -> np.ndarray:
+    """Shifted features (n, d) as float32 rows of reciprocals, padding, and last the row's sum."""
+    values = np.clip(x * (gamma / math.log(2)), 1 / RANGE, RANGE)
     rows = np.full((len(x), round_up(x.shape[1], GROUP) + 1), RANGE, np.float32)
     rows[:, -1] = values.sum(axis=1)
     rows[:, : x.shape[1]] = np.reciprocal(values, out=values)
+    return rows
+
+
+@compiled_sums
+def _fill_rbf_rows(x: np.ndarray, scale: float, rows: np.ndarray) -> None:
+    for i in range(len(x)):
+        squares = pairs = 0.0
+        for k in range(x.shape[1]):
+            rows[i, k] = min(max(x[i, k] * scale, -RANGE), RANGE)
+            squares += np.float64(rows[i, k]) ** 2
+        for k in range(0, x.shape[1], 3):
+            pairs += np.float64(rows[i, k]) * rows[i, k + 1]
+        rows[i, -2] = squares + 2 * pairs
+        rows[i, -1] = squares
+
+
+def rbf_rows(x: np.ndarray, gamma: float) -> np.ndarray:
+    """Shifted features (n, d) as float32 rows, then padding, what `rbf_block` subtracts, and Σ x²."""
+    rows = np.zeros((len(x), round_up(x.shape[1], 3) + 2), np.float32)
+    _fill_rbf_rows(x, math.sqrt(gamma / math.log(2)), rows)
     return rows
 
 
@@ -69,32 +90,84 @@ def _prefetch_lanes(array: np.ndarray, at: int) -> None:
         prefetch(array, at + line)
 
 
+@inlined
+def _plus_pair(total: np.ndarray, a: np.ndarray, b: np.ndarray, rows: np.ndarray, at: int) -> np.ndarray:
+    """Winograd's two terms for one product: (a + y)(b + x) = ax + by + ab + xy."""
+    return fma(a + item(rows, at + 1), b + item(rows, at), total)
+
+
+@inlined
+def _add_products(
+    rows: np.ndarray, i: int, tile: np.ndarray, first: int, out: np.ndarray, start: int, stride: int
+) -> None:
+    """Add x·y over `COLUMNS` columns, for a group of rows.
+
+    Two of every three columns go through `_plus_pair`, so that adders and multipliers have equal work.
+    """
+    width = rows.shape[1]
+    sum0, sum1 = load(out, start), load(out, start + stride)
+    sum2, sum3 = load(out, start + 2 * stride), load(out, start + 3 * stride)
+    for k in range(first, min(first + COLUMNS, width - 2), 3):
+        keep_rolled()  # two rounds at once do not fit the registers
+        prefetch(rows, (i + BAND) * width + k * GROUP)
+        at = i * width + k
+        a, b = load(tile, k * LANES), load(tile, (k + 1) * LANES)
+        sum0 = _plus_pair(sum0, a, b, rows, at)
+        sum1 = _plus_pair(sum1, a, b, rows, at + width)
+        sum2 = _plus_pair(sum2, a, b, rows, at + 2 * width)
+        sum3 = _plus_pair(sum3, a, b, rows, at + 3 * width)
+        c = load(tile, (k + 2) * LANES)
+        sum0 = fma(c, item(rows, at + 2), sum0)
+        sum1 = fma(c, item(rows, at + 2 + width), sum1)
+        sum2 = fma(c, item(rows, at + 2 + 2 * width), sum2)
+        sum3 = fma(c, item(rows, at + 2 + 3 * width), sum3)
+    store(out, start, sum0)
+    store(out, start + stride, sum1)
+    store(out, start + 2 * stride, sum2)
+    store(out, start + 3 * stride, sum3)
+
+
+@inlined
+def _squared_distance(rows: np.ndarray, i: int, tile: np.ndarray) -> np.ndarray:
+    """From differences, which lose no digits."""
+    width = rows.shape[1]
+    first = second = third = spread(0)
+    for k in range(0, width - 2, 3):
+        keep_rolled()
+        step = load(tile, k * LANES) - item(rows, i * width + k)
+        first = fma(step, step, first)
+        step = load(tile, (k + 1) * LANES) - item(rows, i * width + k + 1)
+        second = fma(step, step, second)
+        step = load(tile, (k + 2) * LANES) - item(rows, i * width + k + 2)
+        third = fma(step, step, third)
+    return first + second + third
+
+
 @compiled
 def rbf_block(rows: np.ndarray, tile: np.ndarray, out: np.ndarray, start: int, stride: int) -> None:
-    """Write row i's values against the tile at offset `start + i * stride`. Rows come in whole groups."""
-    width = rows.shape[1]
-    for i in range(0, len(rows), GROUP):
-        for row in range(i, i + GROUP):
-            _prefetch_lanes(out, start + row * stride)
-        # Differences lose no digits, and cost no more than products where adders run beside multipliers.
-        sum0 = sum1 = sum2 = sum3 = spread(0)
-        for k in range(width):
-            keep_rolled()  # two rounds at once do not fit AVX2's registers
-            prefetch(rows, (i + 2 * GROUP) * width + k * GROUP)
-            x, at = load(tile, k * LANES), i * width + k
-            step = x - item(rows, at)
-            sum0 = fma(step, step, sum0)
-            step = x - item(rows, at + width)
-            sum1 = fma(step, step, sum1)
-            step = x - item(rows, at + 2 * width)
-            sum2 = fma(step, step, sum2)
-            step = x - item(rows, at + 3 * width)
-            sum3 = fma(step, step, sum3)
-        at = start + i * stride
-        store(out, at, exp2(0 - sum0))
-        store(out, at + stride, exp2(0 - sum1))
-        store(out, at + 2 * stride, exp2(0 - sum2))
-        store(out, at + 3 * stride, exp2(0 - sum3))
+    """Write row i's values against the tile at offset `start + i * stride`. Rows come in whole groups.
+
+    The quick form is |x - y|² = |x|² + |y|² - 2 x·y.
+    """
+    last = rows.shape[1] - 2
+    for top in range(0, len(rows), BAND):
+        bottom = min(top + BAND, len(rows))
+        lightest = np.inf
+        for i in range(top, bottom):
+            store(out, start + i * stride, spread(0))
+            lightest = min(lightest, rows[i, -1])
+        if lightest <= HEAVY_RBF_ROW:
+            for first in range(0, last, COLUMNS):
+                for i in range(top, bottom, GROUP):
+                    _add_products(rows, i, tile, first, out, start + i * stride, stride)
+        for i in range(top, bottom):
+            at = start + i * stride
+            if rows[i, -1] <= HEAVY_RBF_ROW:
+                # The two rows' sums are added first, so that swapping the rows changes no bit.
+                exponent = fma(load(out, at), 2, 0 - (load(tile, last * LANES) + rows[i, last]))
+            else:
+                exponent = 0 - _squared_distance(rows, i, tile)
+            store(out, at, exp2(exponent))
 
 
 @inlined
@@ -116,7 +189,7 @@ def chi2_block(rows: np.ndarray, tile: np.ndarray, out: np.ndarray, start: int, 
         at = i * (last + 1)
         _prefetch_lanes(out, start + i * stride)
         total, row_sum = spread(0), item(rows, at + last)
-        if row_sum <= HEAVY_ROW:
+        if row_sum <= HEAVY_CHI2_ROW:
             for k in range(0, last, GROUP):
                 prefetch(rows, at + 2 * GROUP * last + k)
                 total = total + _four_terms(rows, at, tile, k)
@@ -171,7 +244,7 @@ def fill_gram_matrix(gram: np.ndarray, rows: np.ndarray, chi2: bool, careful: bo
     """Write the kernel between all prepared rows into the top left of a `square_matrix`."""
     block = chi2_block if chi2 else rbf_block
     tiles, rows = as_tiles(rows), padded(rows, LANES)
-    if chi2 and careful:
+    if careful:
         rows[:, -1] = np.inf  # every row counts as heavy
     stride, height = gram.shape[1], 512
 

@@ -40,7 +40,8 @@ class Kernel:
         """Raw features (n, d) as the float32 rows that `blocks` works on."""
         if self.kind == "linear":
             return self.shifted(x).astype(np.float32)
-        return blocks.scaled_rows(self.shifted(x), self.gamma, self.kind == "chi2")
+        as_rows = blocks.chi2_rows if self.kind == "chi2" else blocks.rbf_rows
+        return as_rows(self.shifted(x), self.gamma)
 
 
 def check_finite(x: np.ndarray, name: str, first_row: int = 0) -> None:

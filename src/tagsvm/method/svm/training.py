@@ -13,7 +13,7 @@ from tagsvm.method.svm.memory import check_size
 from tagsvm.method.svm.smo import solve_kernel
 from tagsvm.method.svm.threads import run_all, serial_blas
 
-HIGH_COST = 20  # higher costs magnify rounding so much that χ² needs its slower, more exact form
+HIGH_COST = 20  # higher costs magnify rounding so much that a kernel needs its slower, more exact form
 
 
 @dataclass
@@ -70,16 +70,15 @@ def _train_nonlinear(
             return _constant_model(sign, cost, None, converged)
         return Model(np.flatnonzero(coef), coef[coef != 0], float(bias), None, False, converged)
 
-    # A model's own costs choose the form of χ², so that its companions change none of its bits.
-    chi2 = kernel.kind == "chi2"
+    # A model's own costs choose the kernel's form, so that its companions change none of its bits.
     by_form = defaultdict(list)
     for index, cost in enumerate(costs):
         if _has_both_classes(sign, cost):
-            by_form[chi2 and cost.max() > HIGH_COST].append(index)
+            by_form[cost.max() > HIGH_COST].append(index)
     models = [_constant_model(sign, cost, None, True) for cost in costs]
     with borrowed_square_matrix(len(x)) as gram:
         for careful, indices in by_form.items():
-            fill_gram_matrix(gram, kernel.prepare(x), chi2, careful, threads)
+            fill_gram_matrix(gram, kernel.prepare(x), kernel.kind == "chi2", careful, threads)
             for index, model in zip(indices, run_all(fit, list(costs[indices]), threads), strict=True):
                 models[index] = model
     return models
