@@ -1,4 +1,4 @@
-TRAINING_SETS = plan.stage("select", "select:run", uses=["selection", "weightings"], cost=costs.tags)
+TRAINING_SETS = plan.stage("select", "select:run", uses=["selection", "weightings"], cost=costs.scores)
 
 
 rule select:

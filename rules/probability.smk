@@ -1,4 +1,4 @@
-CALIBRATIONS = plan.stage("fit_distributions", "fit_distributions:run", cost=costs.tags)
+CALIBRATIONS = plan.stage("fit_distributions", "fit_distributions:run", cost=costs.scores)
 
 
 rule fit_distributions:
@@ -30,7 +30,7 @@ DIAGNOSTICS = plan.stage(
         "diagnostics.lambda_values",
         "diagnostics.lambda_span",
     ],
-    cost=costs.tags,
+    cost=costs.scores,
 )
 
 

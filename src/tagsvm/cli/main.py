@@ -48,14 +48,14 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _run(argv: list[str]) -> int:
+    # Combing the imported modules for garbage, while running and at exit, takes a sixth of a short command.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if argv[:1] == ["study"]:
         from tagsvm.cli import study
 
         return study.main(argv[1:])
     arguments = vars(build_parser().parse_args(argv))
-    # Combing the imported modules for garbage, while running and at exit, takes a sixth of a short command.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
     from tagsvm.cli.commands import COMMANDS
 
     COMMANDS[arguments.pop("command")](**arguments)

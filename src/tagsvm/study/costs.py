@@ -37,6 +37,12 @@ def tags(job: JobSettings) -> Cost:
     return _cost(dataset.images * (6e-5 + len(dataset.terms) * 3e-6), dataset.images * 1000)
 
 
+def scores(job: JobSettings) -> Cost:
+    """Working on each concept's scores of the pool."""
+    dataset = job.dataset
+    return _cost(dataset.images * len(dataset.terms) * 2e-7, dataset.images * 1000)
+
+
 def corpus(job: JobSettings) -> Cost:
     if job.tags_as_corpus:
         return tags(JobSettings(job.study, {"dataset": job.tags_as_corpus}))

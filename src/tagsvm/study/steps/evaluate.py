@@ -5,7 +5,7 @@ All concepts, selections and controls are scored together, since they share most
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +15,7 @@ from tagsvm.method.evaluation import average_precision, best_first
 from tagsvm.method.flags import Flag
 from tagsvm.method.fusion import Part
 from tagsvm.method.svm.kernels import Kernel
+from tagsvm.method.svm.threads import run_all
 from tagsvm.method.svm.training import Model
 from tagsvm.study.job import Job
 from tagsvm.study.steps.entries import TOP_IMAGES, Entries, Entry, write_entries
@@ -59,17 +60,22 @@ def _fused_scores(
     """The late fusion (detectors, test images). On the way, each feature's own AP is noted."""
     total = np.zeros((len(detectors), len(test.rows)), np.float32)
     judged_alone = [index for index, one in enumerate(detectors) if len(kernels) > 1 and not one.is_control]
+    # Only these have their sums set aside, which spares a second array of all scores.
+    so_far = dict(zip(judged_alone, np.zeros((len(judged_alone), len(test.rows)), np.float32), strict=True))
+
+    def judge_alone(name: str, index: int) -> None:
+        truth = test.truth(detectors[index].record["concept"])
+        detectors[index].feature_aps[name] = average_precision(truth, total[index])
+        so_far[index] += total[index]
+        total[index] = 0
+
     for number, (name, kernel) in enumerate(kernels.items()):
         values = features[name]
-        # Setting these sums aside spares a second array of all scores.
-        so_far = total[judged_alone]
-        total[judged_alone] = 0
         part = Part(Kernel(**kernel), [one.models[number] for one in detectors], values)
         part.scores(values[test.rows], threads, total)
-        for index, earlier in zip(judged_alone, so_far, strict=True):
-            truth = test.truth(detectors[index].record["concept"])
-            detectors[index].feature_aps[name] = average_precision(truth, total[index])
-            total[index] += earlier
+        run_all(partial(judge_alone, name), judged_alone, threads)
+    for index, summed in so_far.items():
+        total[index] = summed
     total /= len(kernels)
     return total
 
