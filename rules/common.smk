@@ -28,6 +28,8 @@ RUN = (
     'PYTHONPATH="$TAGSVM_PYTHONPATH" "$TAGSVM_PYTHON" -P -m tagsvm.study.launch'
     " {params.job:q} {log:q} {threads} $TAGSVM_PLACE"
 )
+# All that training waits for goes first. Otherwise one data set's long jobs start late, and end alone.
+EARLY = 1
 
 EVERY_CELL = dict(dataset="trained", n="dataset.sizes", seed="seeds", kernel="svm.kernels")
 EVERY_RECIPE = dict(dataset="trained", recipe="methods.recipes", seed="recipe_seeds")

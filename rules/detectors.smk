@@ -14,6 +14,7 @@ rule select:
         TRAINING_SETS.log,
     benchmark:
         TRAINING_SETS.benchmark
+    priority: EARLY
     conda:
         ENVIRONMENT
     resources:
@@ -68,6 +69,7 @@ rule cut_to_equal_sizes:
         EQUAL_SETS.log,
     benchmark:
         EQUAL_SETS.benchmark
+    priority: EARLY
     conda:
         ENVIRONMENT
     resources:

@@ -9,6 +9,7 @@ rule download_archives:
         ARCHIVES.prepared("{dataset}-{part}", ".ready"),
     log:
         ARCHIVES.log,
+    priority: EARLY
     localrule: True
     conda:
         ENVIRONMENT
@@ -27,6 +28,7 @@ rule download_models:
         PRETRAINED.prepared("{dataset}", ".ready"),
     log:
         PRETRAINED.log,
+    priority: EARLY
     localrule: True
     conda:
         ENVIRONMENT

@@ -16,6 +16,7 @@ rule prepare_images:
         IMAGES.log,
     benchmark:
         IMAGES.benchmark
+    priority: EARLY
     conda:
         ENVIRONMENT
     resources:
@@ -48,6 +49,7 @@ rule extract_features:
         SHARDS.log,
     benchmark:
         SHARDS.benchmark
+    priority: EARLY
     conda:
         ENVIRONMENT
     threads: SHARDS.threads
@@ -81,6 +83,7 @@ rule prepare_features:
         FEATURES.log,
     benchmark:
         FEATURES.benchmark
+    priority: EARLY
     conda:
         ENVIRONMENT
     resources:
@@ -104,6 +107,7 @@ rule stem_tags:
         STEMS.log,
     benchmark:
         STEMS.benchmark
+    priority: EARLY
     conda:
         ENVIRONMENT
     resources:
@@ -131,6 +135,7 @@ rule build_corpus:
         CORPUS.log,
     benchmark:
         CORPUS.benchmark
+    priority: EARLY
     conda:
         ENVIRONMENT
     resources:
@@ -157,6 +162,7 @@ rule check_features:
         FEATURES_CHECKED.results("inputs/features.json"),
     log:
         FEATURES_CHECKED.log,
+    priority: EARLY
     localrule: True
     conda:
         ENVIRONMENT

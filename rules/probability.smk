@@ -11,6 +11,7 @@ rule fit_distributions:
         CALIBRATIONS.log,
     benchmark:
         CALIBRATIONS.benchmark
+    priority: EARLY
     conda:
         ENVIRONMENT
     resources:

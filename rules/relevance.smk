@@ -11,6 +11,7 @@ rule expand_terms:
         SYNONYMS.log,
     benchmark:
         SYNONYMS.benchmark
+    priority: EARLY
     conda:
         ENVIRONMENT
     resources:
@@ -39,6 +40,7 @@ rule score_tags:
         RELEVANCE.log,
     benchmark:
         RELEVANCE.benchmark
+    priority: EARLY
     conda:
         ENVIRONMENT
     resources:
@@ -67,6 +69,7 @@ rule rank_tags:
         TAG_RANKINGS.log,
     benchmark:
         TAG_RANKINGS.benchmark
+    priority: EARLY
     conda:
         ENVIRONMENT
     resources:

@@ -8,7 +8,17 @@ import numpy as np
 from tagsvm.method.registry import Method
 from tagsvm.method.similarity import SIMILARITIES
 from tagsvm.method.svm.compiling import compiled
-from tagsvm.method.svm.lanes import SHORT_BYTES, aligned, larger, load_short, round_up, short_count, store
+from tagsvm.method.svm.lanes import (
+    SHORT_BYTES,
+    aligned,
+    item,
+    keep_rolled,
+    larger,
+    load_short,
+    round_up,
+    short_count,
+    store,
+)
 from tagsvm.method.text import is_stop, stem_words, term_stems
 from tagsvm.method.wordsets import WordSets
 
@@ -38,48 +48,51 @@ def concept_words(
 
 
 @compiled
-def _sum_over_images(
-    indptr: np.ndarray, indices: np.ndarray, by_tag: np.ndarray, similarity: np.ndarray, closeness: np.ndarray
+def _score_images(
+    indptr: np.ndarray, indices: np.ndarray, table: np.ndarray, closeness: np.ndarray
 ) -> np.ndarray:
-    n_words, width = len(closeness), similarity.shape[1]
-    scores, best = np.zeros((2, len(indptr) - 1)), np.empty(width)
+    """A tag's row of `table` holds r(t, w) for each word, then three numbers to sum over an image's tags."""
+    n_words, width = len(closeness), table.shape[1]
+    scores = np.zeros((2, len(indptr) - 1))
+    best, sums = np.empty(width), np.empty(width)
     for image in range(len(indptr) - 1):
-        places = range(indptr[image], indptr[image + 1])
-        n_tags = over_tags = over_words = weighted = 0.0
-        for place in places:
-            tag = indices[place]
-            n_tags += by_tag[tag, 0]
-            over_tags += by_tag[tag, 1]
-            weighted += by_tag[tag, 2]
-        if not n_tags:
+        start, stop = indptr[image], indptr[image + 1]
+        if start == stop:
             continue
-        for first in range(0, width, short_count(best)):
-            highest = load_short(similarity, indices[indptr[image]] * width + first)
-            for place in places:
-                values = load_short(similarity, indices[place] * width + first)
+        for column in range(0, width, short_count(table)):
+            highest = total = load_short(table, indices[start] * width + column)
+            for place in range(start + 1, stop):
+                keep_rolled()
+                values = load_short(table, item(indices, place) * width + column)
                 highest = larger(values, highest)  # equation 13
-            store(best, first, highest)
-        for word in range(n_words):
-            over_words += best[word]
-            weighted += best[word] * closeness[word]  # equation 15
-        scores[0, image] = weighted / (n_words + n_tags)
-        scores[1, image] = over_words / n_words + over_tags / n_tags
+                total = total + values
+            store(best, column, highest)
+            store(sums, column, total)
+        n_tags, over_tags, weighted = sums[n_words], sums[n_words + 1], sums[n_words + 2]
+        if n_tags:
+            over_words = 0.0
+            for word in range(n_words):
+                over_words += best[word]
+                weighted += best[word] * closeness[word]  # equation 15
+            scores[0, image] = weighted / (n_words + n_tags)
+            scores[1, image] = over_words / n_words + over_tags / n_tags
     return scores
 
 
 def _equations(tags: WordSets, counted: np.ndarray, to_tags: np.ndarray, to_terms: np.ndarray) -> np.ndarray:
     """Equations 17 and 14, (2, images), from r(t, w) for the tags (tags, W) and the terms (T_c, W)."""
+    n_tags, n_words = to_tags.shape
     closeness = to_terms.max(axis=0)  # R(w, T_c)
     nearest = to_tags.argmax(axis=1)  # w*
-    highest = np.where(counted, to_tags[np.arange(len(nearest)), nearest], 0)
-    by_tag = np.column_stack([counted, highest, highest * closeness[nearest]])  # equation 16
-    # In whole vectors. A tag that does not count is never the best.
-    padded = aligned((len(counted), round_up(len(closeness), SHORT_BYTES // 8)), np.float64)
-    padded[:] = -np.inf
-    padded[counted, : len(closeness)] = to_tags[counted]
-    # Unsigned indices spare Numba its test for negative ones.
-    indptr, indices = (part.astype(np.uint32) for part in (tags.matrix.indptr, tags.matrix.indices))
-    return _sum_over_images(indptr, indices, by_tag, padded, closeness)
+    highest = to_tags[np.arange(n_tags), nearest]
+    table = aligned((n_tags, round_up(n_words + 3, SHORT_BYTES // 8)), np.float64)
+    table[:, :n_words] = to_tags
+    table[:, n_words:] = 1
+    table[:, n_words + 1] = highest
+    table[:, n_words + 2] = highest * closeness[nearest]  # equation 16
+    table[~counted, :n_words] = -np.inf
+    table[~counted, n_words:] = 0
+    return _score_images(tags.matrix.indptr, tags.matrix.indices, table, closeness)
 
 
 class TagScorer:

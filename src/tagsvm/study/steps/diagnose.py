@@ -35,7 +35,9 @@ def _thresholds(model: probability.ScoreModel, scores: np.ndarray, odds: np.ndar
     # p passes 0.5 where the log ratio passes ln λ, so only the two scores beside that place matter.
     for one, above in zip(odds, np.searchsorted(log_ratio, np.log(odds), side="right"), strict=True):
         beside = slice(max(0, above - 1), above + 1)
-        thresholds.append(probability.crossing(distinct[beside], probability.posterior(log_ratio[beside], one)))
+        thresholds.append(
+            probability.crossing(distinct[beside], probability.posterior(log_ratio[beside], one))
+        )
     return np.array(thresholds, float)
 
 
