@@ -75,11 +75,11 @@ class Run(contextlib.AbstractContextManager):
             time.sleep(pause)
 
     def job_process(self, rule):
-        """The Python process of a running job of this rule, if there is one."""
+        """The process that Snakemake started for a running job of this rule, if there is one."""
         with contextlib.suppress(psutil.Error):
             for child in psutil.Process(self.process.pid).children(recursive=True):
                 words = child.cmdline()
-                if "tagsvm.study.run_job" in words and any(f"/logs/{rule}/" in word for word in words):
+                if "tagsvm.study.launch" in words and any(f"/logs/{rule}/" in word for word in words):
                     return child
         return None
 

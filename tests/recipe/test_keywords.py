@@ -13,7 +13,7 @@ def match(tag, term, synonyms=()):
     [
         "dog/Dogs", "sky/SKIES", "ski/skis", "child/Children", "leaf/leaves", "woman/women", "bus/buses",
         "mouse/mice", "hot dog/Hot_Dogs", "Seagull/Seagulls", "selfie/selfies", "Straße/STRASSE",
-        "Smith, John/smith john", "café/cafe\u0301", "can/cans", "!/!",
+        "Smith, John/smith john", "café/cafe\u0301", "can/cans", "!/!", "dog/\uff44\uff4f\uff47",
     ],
 )  # fmt: skip
 def test_case_separators_and_number_do_not_matter(pair):

@@ -28,7 +28,7 @@ RUN = Run(
     ],
     versions={"Python": "3.12.1"},
     settings={"seeds": [0]},
-    times={"train": {"jobs": 4, "seconds": 3.0, "cpu_seconds": 6.0, "memory_mb": 200}},
+    times={"train": {"jobs": 4, "seconds": 3.0, "memory_mb": 200}},
 )
 MISSING = {
     "archive": "features.rar",

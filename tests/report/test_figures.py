@@ -49,7 +49,7 @@ def test_photos_come_from_the_official_zip(tmp_path, dataset):
                 Image.new("RGB", (400, 200 * number)).save(member, "JPEG")
     found = thumbnails(["im2", "im1"])
     assert [Image.open(io.BytesIO(found[image])).size for image in ("im1", "im2")] == [(200, 100), (200, 200)]
-    assert thumbnails(["im30000"]) == {}
+    assert list(thumbnails(["im30000", "im1"])) == ["im1"]
 
 
 @pytest.mark.parametrize("origin", ["official", "generated"])

@@ -35,6 +35,7 @@ def test_the_schema_and_the_settings_page_are_current():
         ({"svm": {"qpos": 1}}, "svm: unknown key 'qpos'. Did you mean 'q_pos'"),
         ({"svm": {"q_pos": 0}}, "svm.q_pos: .* greater than 0"),
         ({"svm": {"q_pos": True}}, "svm.q_pos: should be a number"),
+        ({"results_dir": 2024.10}, "results_dir: should be a path in quotes"),
         ({"svm": {"width": "nan"}}, "svm.width"),
         ({"seeds": []}, "seeds: .* at least 1"),
         ({"selections": ["gausian"]}, "selections: .* Did you mean 'gaussian'"),
@@ -101,8 +102,9 @@ def test_a_tilde_is_the_home_folder(monkeypatch):
     assert settings.model_dump_json().count('"/home/me/x"') == 7
 
 
-def test_a_repeated_key_is_refused(tmp_path):
-    (path := tmp_path / "study.yaml").write_text("svm: {q_pos: 1}\nsvm: {q_neg: 2}\n")
+@pytest.mark.parametrize("line", ["svm: {q_neg: 2}", "seeds: [1, 010]", "results_dir: 12:30"])
+def test_what_yaml_would_misread_is_refused(tmp_path, line):
+    (path := tmp_path / "study.yaml").write_text(f"svm: {{q_pos: 0.5}}\n{line}\n")
     with pytest.raises(InputError, match="line 2"):
         checked_settings({}, [path])
 

@@ -32,6 +32,16 @@ def test_values_match_a_plain_loop(kind, scale, offset, dimensions):
     assert kernel_matrix(Kernel(kind, gamma), x[:6], x) == pytest.approx(np.exp(-gamma * distances), abs=1e-5)
 
 
+@pytest.mark.parametrize("dimensions", [2, 78, 80, 235])
+def test_rbf_values_of_near_and_far_rows_keep_their_digits(dimensions):
+    rng = np.random.default_rng(0)
+    # Lengths on both sides of the limit of the quick form, each row with a close twin.
+    x = rng.standard_normal((45, dimensions)) * np.geomspace(0.1, 30, 45)[:, None] / np.sqrt(dimensions)
+    x = np.vstack([x, x + 0.01 * rng.standard_normal(x.shape)])
+    exact = np.exp(-((x[:, None] - x) ** 2).sum(axis=2))
+    assert kernel_matrix(Kernel("rbf", 1), x, x) == pytest.approx(exact, abs=5e-6)
+
+
 def test_the_exponential_is_right_over_its_whole_range():
     x = np.append(np.linspace(0, 9, 500), 1e30)[:, None]
     values = kernel_matrix(Kernel("rbf", 1), x[:1], x)[0]

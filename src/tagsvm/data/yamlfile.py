@@ -1,5 +1,6 @@
 """YAML files that people write by hand."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ def read_mapping(path: Path, as_text: bool = False) -> dict:
     try:
         loader = (yaml.BaseLoader if as_text else yaml.SafeLoader)(content)
         root = loader.get_single_node()
-        _refuse_repeated_keys(path, root, set())
+        _refuse_misreadings(path, root, set())
         mapping: Any = loader.construct_document(root) if root else None
     except InputError:
         raise
@@ -37,8 +38,13 @@ def read_mapping(path: Path, as_text: bool = False) -> dict:
     return mapping
 
 
-def _refuse_repeated_keys(path: Path, node: yaml.Node | None, visited: set[int]) -> None:
-    """PyYAML would silently keep the last of them."""
+def _refuse_misreadings(path: Path, node: yaml.Node | None, visited: set[int]) -> None:
+    """PyYAML would silently keep the last of two equal keys, and read 010 as 8 and 1:30 as 90."""
+    if node and node.tag.endswith(":int") and re.search(r"^[+-]?0\d|:", node.value):
+        raise InputError(
+            f"{path}, line {node.start_mark.line + 1}: YAML would read {node.value} as another number. "
+            "Write a plain number, or put it in quotes."
+        )
     if not isinstance(node, yaml.CollectionNode) or id(node) in visited:
         return
     visited.add(id(node))
@@ -52,7 +58,7 @@ def _refuse_repeated_keys(path: Path, node: yaml.Node | None, visited: set[int])
                 raise InputError(f"{path}, line {line}: '{name}' is already on line {lines[name]}. Keep one.")
             lines[name] = line
     for child in children:
-        _refuse_repeated_keys(path, child, visited)
+        _refuse_misreadings(path, child, visited)
 
 
 def _describe_syntax_error(path: Path, content: bytes, error: yaml.MarkedYAMLError) -> str:

@@ -4,6 +4,7 @@ The paper compares Porter stems. The other recipes compare `Keywords`, which kee
 """
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
@@ -38,6 +39,7 @@ def tag_matches(
 
 def spelling_key(word: str) -> str:
     """What the spellings of a word share. Signs at its end count: C, C# and C++ are three words."""
+    word = unicodedata.normalize("NFKC", word)  # Japanese keyboards type full-width letters
     signs = re.search(r"""([-+#*]*)[\s'".)\]]*$""", word)
     return run_together(word.casefold()) + (signs[1] if signs else "") or word
 

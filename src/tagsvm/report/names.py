@@ -12,6 +12,7 @@ TABLE_TITLES = {
 }
 
 GENERATED = "Generated or stand-in data: not a real result."
+AS_SET = "as set"  # the variant of the target `sensitivity` that changes nothing
 
 _DATASETS = {"nuswide": "NUS-WIDE", "mirflickr": "MIR FLICKR", "mirflickr25k": "MIRFLICKR-25K"}
 

@@ -21,7 +21,7 @@ def _wait_for_fork(server: socket.socket, arguments: list[str]) -> int:
     with suppress(ConnectionError):
         if status := server.recv(1):
             return status[0]
-    sys.exit("The job's process was killed. If memory ran out, use fewer --cores.")
+    sys.exit("This job or its run was killed. If memory ran out, use fewer --cores.")
 
 
 def main(length: str, run_file: str, job_file: str, log_file: str, threads: str, place: str) -> int:

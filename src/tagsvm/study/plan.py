@@ -184,8 +184,9 @@ class Plan:
         return {name: str(path) for name, path in folders.items()}
 
     @property
-    def benchmarks(self) -> list[str]:
-        return [job.fill(job.stage.benchmark) for job in self._jobs_in_use([])]
+    def benchmarks(self) -> dict[str, bool]:
+        """Each job's benchmark file, and whether the job is long."""
+        return {job.fill(job.stage.benchmark): not job.is_short for job in self._jobs_in_use([])}
 
     @property
     def libraries(self) -> dict[str, str]:

@@ -24,7 +24,7 @@ def read_images(data_dir: Path, dataset: str) -> ImageSet:
     return _READERS[dataset].read_images(data_dir)
 
 
-def locate_pictures(data_dir: Path, dataset: str, ids: Sequence[str]) -> tuple[Path, list[str | None]]:
+def find_pictures(data_dir: Path, dataset: str, ids: Sequence[str]) -> tuple[Path, list[str | None]]:
     """The folder or zip of a data set's pictures, and each image's name in it: None if it has no picture."""
     from tagsvm.data.pictures.source import open_pictures
 
@@ -33,13 +33,18 @@ def locate_pictures(data_dir: Path, dataset: str, ids: Sequence[str]) -> tuple[P
     with open_pictures(found.place) as pictures:
         # Copies differ in their folders, but all end a picture's name with its id.
         by_id = {nuswide.photo_id(base_name(name)): name for name in reversed(pictures.picture_names)}
-    names = [by_id.get(nuswide.photo_id(image)) for image in ids]
+    return found.place, [by_id.get(nuswide.photo_id(image)) for image in ids]
+
+
+def locate_pictures(data_dir: Path, dataset: str, ids: Sequence[str]) -> tuple[Path, list[str | None]]:
+    """As `find_pictures` for all of a data set's images, of which only a few may lack a picture."""
+    place, names = find_pictures(data_dir, dataset, ids)
     lacking = [image for image, name in zip(ids, names, strict=True) if name is None]
     if len(lacking) > MOST_WITHOUT_PICTURE * len(ids):
         raise InputError(
-            f"{found.place} has no picture for {name_some(lacking)} of the {len(ids):,} images. Get the "
+            f"{place} has no picture for {name_some(lacking)} of the {len(ids):,} images. Get the "
             "whole set, in which each picture's name ends with its id (see docs/data.md)."
         )
     if lacking:
-        logger.warning("%s has no picture for %s. They are left out.", found.place.name, name_some(lacking))
-    return found.place, names
+        logger.warning("%s has no picture for %s. They are left out.", place.name, name_some(lacking))
+    return place, names

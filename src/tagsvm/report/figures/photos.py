@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from tagsvm.data.official.readers import locate_pictures
+from tagsvm.data.official.readers import find_pictures
 from tagsvm.data.pictures.decode import UnreadablePicture
 from tagsvm.data.pictures.source import open_pictures
 from tagsvm.errors import InputError
@@ -50,8 +50,8 @@ def from_collection(folder: Path) -> Pictures:
 def from_official(data_dir: Path, dataset: str) -> Pictures:
     def thumbnails(ids: list[str]) -> dict[str, bytes]:
         try:
-            place, names = locate_pictures(data_dir, dataset, ids)
-        except InputError:  # MIR FLICKR's zip holds the test images only
+            place, names = find_pictures(data_dir, dataset, ids)
+        except InputError:  # the pictures are optional
             return {}
         return _thumbnails(place, dict(zip(ids, names, strict=True)))
 

@@ -11,7 +11,6 @@ from tagsvm.report.tables.model import Column, Row, Table, numbers
 _TIMES = {
     "jobs": Column("Jobs", 0),
     "seconds": Column("Seconds", 1),
-    "cpu_seconds": Column("CPU seconds", 1),
     "memory_mb": Column("Peak MB", 0),
 }
 
@@ -95,7 +94,5 @@ def time_table(run: Run) -> Table:
     rows = [Row([rule, *numbers(cost[key] for key in _TIMES)], "") for rule, cost in run.times.items()]
     columns = [Column("Rule"), *_TIMES.values()]
     caption = "What each rule cost, summed over its jobs as each last ran."
-    note = (
-        "CPU time and memory are sampled, so short jobs read low. Rules that always run locally are left out."
-    )
+    note = "Memory is sampled, and only in long jobs. Rules that always run locally are left out."
     return Table("time", "Time", caption, columns, rows, [note])

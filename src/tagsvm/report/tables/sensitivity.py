@@ -7,13 +7,11 @@ import pandas as pd
 
 from tagsvm.report import measures
 from tagsvm.report.labels import Labels, labelled
-from tagsvm.report.names import FAMILIES, SIDES
+from tagsvm.report.names import AS_SET, FAMILIES, SIDES
 from tagsvm.report.records import by_dataset, name_of, origin_of, where
 from tagsvm.report.tables.files import Built, build
 from tagsvm.report.tables.model import Column, Row, Table, numbers
 from tagsvm.report.tables.tags import THRESHOLD_COLUMNS
-
-AS_SET = "as set"
 
 
 def _reached(ap: pd.DataFrame, choice: str, labels: Labels) -> pd.DataFrame:

@@ -1,9 +1,8 @@
 """The study's settings. The defaults are the paper's; the schema and docs/settings.md come from here."""
 
-from os.path import expanduser
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from tagsvm.data.official.catalogue import ARCHIVES
 from tagsvm.data.official.datasets import OFFICIAL
@@ -12,61 +11,22 @@ from tagsvm.errors import suggest
 from tagsvm.method.recipe.catalogue import RECIPES
 from tagsvm.method.selection import SELECTIONS
 from tagsvm.method.similarity import SIMILARITIES
+from tagsvm.study.settings.values import (
+    Bins,
+    ByName,
+    Checksum,
+    Count,
+    Distinct,
+    Features,
+    File,
+    Folder,
+    Natural,
+    Options,
+    Positive,
+    Sweep,
+)
 
 BASELINES = [name for name in RECIPES if name != "paper"]  # the study itself runs the paper's
-
-T = TypeVar("T")
-
-
-def _listed(value: Any) -> Any:
-    return [] if value is None else value if isinstance(value, list | tuple) else [value]
-
-
-def _not_boolean(value: Any) -> Any:
-    if isinstance(value, bool):
-        raise ValueError("should be a number")
-    return value
-
-
-def _without_nulls(mapping: Any) -> Any:
-    # Snakemake merges mappings, so null is the only way for a second file to take an entry out.
-    return {k: v for k, v in mapping.items() if v is not None} if isinstance(mapping, dict) else mapping
-
-
-def _or_empty(mapping: Any) -> Any:
-    return _without_nulls(mapping or {})
-
-
-def _dotted(mapping: Any) -> Any:
-    """`{svm: {q_pos: [1, 2]}}` means `{svm.q_pos: [1, 2]}`."""
-    if not isinstance(mapping := _or_empty(mapping), dict):
-        return mapping
-    flat: dict[str, Any] = {}
-    for key, value in mapping.items():
-        inner = _dotted(value) if isinstance(value, dict) else None
-        flat |= {f"{key}.{name}": inner[name] for name in inner} if inner else {key: value}
-    return flat
-
-
-def _plain_path(path: str) -> str:
-    if set(path) & set("{}"):
-        raise ValueError("cannot hold braces, which Snakemake takes for wildcards")
-    return path
-
-
-Distinct = Annotated[
-    list[T], BeforeValidator(_listed), AfterValidator(lambda items: list(dict.fromkeys(items)))
-]
-Count = Annotated[int, BeforeValidator(_not_boolean), Field(ge=1)]
-Natural = Annotated[int, BeforeValidator(_not_boolean), Field(ge=0)]
-Bins = Annotated[int, Field(ge=2, le=1000)]
-Positive = Annotated[float, BeforeValidator(_not_boolean), Field(gt=0, allow_inf_nan=False)]
-File = Annotated[str, AfterValidator(expanduser)]
-Folder = Annotated[str, Field(min_length=1), AfterValidator(expanduser), AfterValidator(_plain_path)]
-Name = Annotated[str, Field(pattern=r"^\w[\w.-]*$")]
-Features = Annotated[dict[str, Literal["chi2", "rbf"]], BeforeValidator(_without_nulls)]
-Values = Annotated[list[Any], BeforeValidator(_listed), Field(min_length=1)]
-Checksum = Annotated[str, Field(pattern=r"^(sha256:[0-9a-f]{64}|md5:[0-9a-f]{32}|)$")]
 
 
 def _check_known(place: str, names: Any, known: Any) -> None:
@@ -269,15 +229,15 @@ class Settings(Section):
     """Add the baseline `refined`, and give it a table of its own."""
     plugins: Distinct[File] = []
     """Python files with methods of your own, all of which run."""
-    options: Annotated[dict[str, dict[str, Any]], BeforeValidator(_or_empty)] = {}
+    options: Options = {}
     """For a plugin's method or a baseline, values for its keyword-only arguments."""
-    sweep: Annotated[dict[str, Values], BeforeValidator(_dotted)] = {}
+    sweep: Sweep = {}
     """For the target `sweep`: settings such as `svm.q_pos`, each with a list of values."""
     report: Report = Report()
     nuswide: NusWide = NusWide()
     mirflickr: MirFlickr = MirFlickr()
     mirflickr25k: MirFlickr25k = MirFlickr25k()
-    collections: Annotated[dict[Name, Collection], BeforeValidator(_or_empty)] = {}
+    collections: ByName[Collection] = {}
     cross_domain: CrossDomain = CrossDomain()
     downloads: Downloads = Downloads()
 

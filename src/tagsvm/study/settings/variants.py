@@ -5,10 +5,10 @@ from itertools import product
 from typing import Any
 
 from tagsvm.errors import InputError
+from tagsvm.report.names import AS_SET
 from tagsvm.study.settings.model import Settings
 from tagsvm.study.settings.validation import checked_settings, key_path
 
-AS_SET = "as set"
 # These change no row of ap.csv and no diagnostic.
 _NOT_SWEPT = ("results_dir", "data_dir", "downloads", "sweep", "report", "controls", "refined", "baselines")
 

@@ -39,10 +39,10 @@ class Entries(Mapping[str, Entry]):
 
         return json.loads(self.texts[self.key_of[label]], object_hook=with_arrays)
 
-    def records(self, field: str = "records") -> Iterator[tuple[str, dict[str, Any]]]:
-        """The records that the entries list in a field, each after its entry's label. No array is read."""
+    def records(self) -> Iterator[tuple[str, dict[str, Any]]]:
+        """The records that the entries list, each after its entry's label. No array is read."""
         for label, key in self.key_of.items():
-            yield from ((label, record) for record in json.loads(self.texts[key]).get(field, ()))
+            yield from ((label, record) for record in json.loads(self.texts[key]).get("records", ()))
 
     def __iter__(self) -> Iterator[str]:
         return iter(self.key_of)

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import math
 import platform
 import subprocess
 from contextlib import suppress
@@ -47,19 +48,17 @@ def input_files(listings: list[Path]) -> list[dict[str, Any]]:
     return list({(one["file"], one["sha256"]): one for one in files}.values())
 
 
-def times(benchmarks: list[Path]) -> dict[str, dict[str, float]]:
+def times(benchmarks: dict[str, bool]) -> dict[str, dict[str, float]]:
     """By rule, from Snakemake's benchmark files. A job that another study ran has none here."""
     found: dict[str, dict[str, float]] = {}
-    for path in filter(Path.exists, reversed(benchmarks)):
+    for file, is_long in reversed(benchmarks.items()):
+        if not (path := Path(file)).exists():
+            continue
         for row in csv.DictReader(path.read_text("utf-8").splitlines(), delimiter="\t"):
-            seconds, cpu_seconds, memory_mb = (
-                0.0 if row[name] in ("NA", "-") else float(row[name]) for name in ("s", "cpu_time", "max_rss")
-            )
-            total = found.setdefault(
-                path.parent.name, dict.fromkeys(("jobs", "seconds", "cpu_seconds", "memory_mb"), 0)
-            )
+            total = found.setdefault(path.parent.name, {"jobs": 0, "seconds": 0, "memory_mb": math.nan})
             total["jobs"] += 1
-            total["seconds"] += seconds
-            total["cpu_seconds"] += cpu_seconds
-            total["memory_mb"] = max(total["memory_mb"], memory_mb)
+            total["seconds"] += float(row["s"])
+            # Of a short job, Snakemake may have seen only the launcher.
+            if is_long and row["max_rss"] not in ("NA", "-"):
+                total["memory_mb"] = max(float(row["max_rss"]), total["memory_mb"])  # drops the NaN
     return found

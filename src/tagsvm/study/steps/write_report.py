@@ -43,7 +43,7 @@ def run(
     similarity: str,
     run_facts: dict[str, Any],
     folders: dict[str, str],
-    benchmarks: list[str],
+    benchmarks: dict[str, bool],
     libraries: dict[str, str],
     stale_lists: list[str],
     tag_tables: Path | None = None,
@@ -69,7 +69,7 @@ def run(
         datasets=_datasets(job, run_facts.pop("features")),
         inputs=provenance.input_files([tag_inputs, feature_inputs]),
         versions=provenance.versions(libraries),
-        times=provenance.times(list(map(Path, benchmarks))),
+        times=provenance.times(benchmarks),
         **run_facts,
     )
     tables = [path.read_text("utf-8") for path in (tag_tables, *map_tables, table8) if path]
