@@ -53,10 +53,10 @@ def test_no_process_outlives_a_kill(stuck, folder, victim):
 def test_ctrl_c_lets_a_fork_clear_up(stuck, folder):
     run, _ = stuck
     work = folder / RESULTS / "work/select"
-    assert list(work.iterdir())
+    assert list(work.glob("*"))
     run.signal_group(signal.SIGINT)
     assert "Traceback" not in run.end(succeeds=False)
-    assert not list(work.iterdir())
+    assert not list(work.glob("*"))
 
 
 def test_without_a_server_the_jobs_run_by_themselves(folder, undisturbed, tmp_path):
