@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from tagsvm.method.flags import UNTRAINABLE
 from tagsvm.report.names import TABLE_TITLES, counted, dataset_name, listed
 from tagsvm.report.paper import Reproduced, change_notes, counterpart, printed
 from tagsvm.report.records import Records, name_of, origin_of
@@ -85,6 +86,9 @@ def dataset_notice(dataset: str, records: Records, run: Run) -> Notice:
         sizes = listed(f"{n:,}" for n in sorted(set(records.ap["n"])))
         seeds = counted(records.ap["seed"].nunique(), "seed")
         sentences.append(f"Features: {listed(facts['features'])}. N = {sizes}, with {seeds}.")
+        failed = records.ap["flags"].str.split().map(UNTRAINABLE.intersection).astype(bool)
+        if untrained := failed.groupby(records.ap["concept"]).all().sum():
+            sentences.append(f"No detector could be trained for {counted(untrained, 'concept')}.")
     sentences.append(_relation_to_paper(dataset, origin, run.reproduced))
     is_exact = counterpart(dataset, origin, run.reproduced) and not run.reproduced[dataset]
     return Notice("plain" if is_exact else "caution", f"{name_of(records.concepts)}.", " ".join(sentences))
