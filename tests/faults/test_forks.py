@@ -1,38 +1,46 @@
 """Short jobs are forks of one server. Whichever of the processes dies, none is left and nothing is lost."""
 
+import os
 import signal
 import sys
 
 import psutil
 import pytest
-import yaml
 
-from tests.faults.runs import PATIENCE_SECONDS, QUICK, RESULTS, STUDY, Run, assert_same_results, finish
+from tests.faults.runs import PATIENCE_SECONDS, RESULTS, STUDY, Run, assert_same_results, finish
+from tests.studies import ROOT
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux has the fork server")
 
 COMMAND = [*STUDY, "ap", "--configfile", "study.yaml"]
-WAITING_PLUGIN = """
-import os, pathlib, time
+# As sitecustomize.py, this stops the job `select` just before its output is put in place.
+WAIT_IN_SELECT = """
+import os, pathlib, sys, time
+
+def wait(event, arguments):
+    if event == "open" and "work/select/.partial" in str(arguments[0]):
+        pathlib.Path("pid").write_text(str(os.getpid()))
+        time.sleep(600)
+
+sys.addaudithook(wait)
+"""
+NOTING_PLUGIN = """
+import numpy as np
 from tagsvm.plugins import weighting
 
-@weighting("Waits")
-def waits(pool, rows):
-    pathlib.Path("pid").write_text(str(os.getpid()))
-    time.sleep(600)
+@weighting("Random")
+def random(pool, rows):
+    with open("draws", "a") as file:
+        print(np.random.rand(), file=file)
+    return np.ones(len(rows))
 """
-
-
-def is_server(process):
-    return "tagsvm.study.fork_server" in process.cmdline()
 
 
 @pytest.fixture
 def stuck(folder):
-    """A run, and its job that waits in a plugin."""
-    (folder / "waits.py").write_text(WAITING_PLUGIN)
-    (folder / "study.yaml").write_text(yaml.safe_dump(QUICK | {"plugins": ["waits.py"]}))
-    with Run(COMMAND, folder) as run:
+    """A run, and its job that waits."""
+    (folder / "sitecustomize.py").write_text(WAIT_IN_SELECT)
+    with Run(COMMAND, folder, PYTHONPATH=os.pathsep.join([str(ROOT / "src"), str(folder)])) as run:
         pid = run.wait_until(lambda: (folder / "pid").exists() and (folder / "pid").read_text())
         yield run, psutil.Process(int(pid))
 
@@ -40,7 +48,7 @@ def stuck(folder):
 @pytest.mark.parametrize("victim", ["job", "launcher", "snakemake"])
 def test_no_process_outlives_a_kill(stuck, folder, victim):
     run, job = stuck
-    assert is_server(job.parent())
+    assert "tagsvm.study.fork_server" in job.parent().cmdline()
     everyone = psutil.Process(run.process.pid).children(recursive=True)
     {"job": job, "launcher": run.job_process("select"), "snakemake": run.process}[victim].kill()
     output = run.end(succeeds=False)
@@ -63,3 +71,10 @@ def test_without_a_server_the_jobs_run_by_themselves(folder, undisturbed, tmp_pa
     (too_long := tmp_path / ("x" * 120)).mkdir()
     finish(COMMAND, folder, TMPDIR=str(too_long))
     assert_same_results(folder, undisturbed)
+
+
+def test_a_plugins_jobs_do_not_share_their_random_numbers(folder):
+    (folder / "notes.py").write_text(NOTING_PLUGIN)
+    finish([*STUDY, "training_sets", *COMMAND[-2:], "--config", "plugins=notes.py", "seeds=[0,1]"], folder)
+    draws = (folder / "draws").read_text().split()
+    assert len(set(draws)) == len(draws) == 6

@@ -35,11 +35,14 @@ def test_values_match_a_plain_loop(kind, scale, offset, dimensions):
 @pytest.mark.parametrize("dimensions", [2, 78, 80, 235])
 def test_rbf_values_of_near_and_far_rows_keep_their_digits(dimensions):
     rng = np.random.default_rng(0)
-    # Lengths on both sides of the limit of the quick form, each row with a close twin.
+    # Short and long rows, each with a close twin.
     x = rng.standard_normal((45, dimensions)) * np.geomspace(0.1, 30, 45)[:, None] / np.sqrt(dimensions)
     x = np.vstack([x, x + 0.01 * rng.standard_normal(x.shape)])
     exact = np.exp(-((x[:, None] - x) ** 2).sum(axis=2))
-    assert kernel_matrix(Kernel("rbf", 1), x, x) == pytest.approx(exact, abs=5e-6)
+    values = kernel_matrix(Kernel("rbf", 1), x, x)
+    assert values == pytest.approx(exact, abs=3e-6)
+    assert (values.diagonal() == 1).all()
+    assert values.diagonal(45)[:25] == pytest.approx(exact.diagonal(45)[:25], abs=1.5e-7)
 
 
 def test_the_exponential_is_right_over_its_whole_range():

@@ -201,7 +201,9 @@ class PlannedJob:
 
     @property
     def is_short(self) -> bool:
-        return self.stage.cost(self.settings).seconds < costs.SHORT_SECONDS
+        """Never with plugins: their time is unknown, and in a fork they would share its random state."""
+        has_plugins = bool(self.settings.study.settings.plugins)
+        return not has_plugins and self.stage.cost(self.settings).seconds < costs.SHORT_SECONDS
 
     def fill(self, pattern: str) -> str:
         return pattern.format(digest=self.digest, **self.settings.wildcards)

@@ -20,12 +20,14 @@ from tagsvm.method.svm.lanes import (
     fma,
     item,
     keep_rolled,
+    largest,
     load,
     prefetch,
     round_up,
     spread,
     store,
     transpose_square,
+    where_greater,
 )
 from tagsvm.method.svm.memory import MAX_SPARE_BYTES
 from tagsvm.method.svm.threads import run_all
@@ -33,9 +35,10 @@ from tagsvm.method.svm.threads import run_all
 GROUP = 4  # rows that are computed together, and χ² terms that share a division
 # Scaled χ² values are kept within 1/RANGE and RANGE, so that a product of four fits float32.
 RANGE = 1e9
-# The quick forms subtract sums as large as a row's own. Past these sums, they would lose too many digits.
-HEAVY_CHI2_ROW = 48.0
-HEAVY_RBF_ROW = 8.0
+# The quick χ² form subtracts sums as large as a row's own. Past this sum, it would lose too many digits.
+HEAVY_ROW = 48.0
+# So would the quick RBF form, where |x - y|² is less than this share of |x|² + |y|².
+NEAR = 1 / 16
 # The rows and columns of an RBF block that stay in the first-level cache together.
 BAND = 32
 COLUMNS = 78
@@ -147,26 +150,23 @@ def _squared_distance(rows: np.ndarray, i: int, tile: np.ndarray) -> np.ndarray:
 def rbf_block(rows: np.ndarray, tile: np.ndarray, out: np.ndarray, start: int, stride: int) -> None:
     """Write row i's values against the tile at offset `start + i * stride`. Rows come in whole groups.
 
-    The quick form is |x - y|² = |x|² + |y|² - 2 x·y.
+    The quick form is |x - y|² = |x|² + |y|² - 2 x·y. Near pairs are computed again from differences.
     """
     last = rows.shape[1] - 2
     for top in range(0, len(rows), BAND):
         bottom = min(top + BAND, len(rows))
-        lightest = np.inf
         for i in range(top, bottom):
             store(out, start + i * stride, spread(0))
-            lightest = min(lightest, rows[i, -1])
-        if lightest <= HEAVY_RBF_ROW:
-            for first in range(0, last, COLUMNS):
-                for i in range(top, bottom, GROUP):
-                    _add_products(rows, i, tile, first, out, start + i * stride, stride)
+        for first in range(0, last, COLUMNS):
+            for i in range(top, bottom, GROUP):
+                _add_products(rows, i, tile, first, out, start + i * stride, stride)
         for i in range(top, bottom):
             at = start + i * stride
-            if rows[i, -1] <= HEAVY_RBF_ROW:
-                # The two rows' sums are added first, so that swapping the rows changes no bit.
-                exponent = fma(load(out, at), 2, 0 - (load(tile, last * LANES) + rows[i, last]))
-            else:
-                exponent = 0 - _squared_distance(rows, i, tile)
+            # The two rows' sums are added first, so that swapping the rows changes no bit.
+            exponent = fma(load(out, at), 2, 0 - (load(tile, last * LANES) + rows[i, last]))
+            nearness = fma(load(tile, (last + 1) * LANES) + rows[i, last + 1], NEAR, exponent)
+            if largest(nearness) > 0:
+                exponent = where_greater(nearness, 0, 0 - _squared_distance(rows, i, tile), exponent)
             store(out, at, exp2(exponent))
 
 
@@ -189,7 +189,7 @@ def chi2_block(rows: np.ndarray, tile: np.ndarray, out: np.ndarray, start: int, 
         at = i * (last + 1)
         _prefetch_lanes(out, start + i * stride)
         total, row_sum = spread(0), item(rows, at + last)
-        if row_sum <= HEAVY_CHI2_ROW:
+        if row_sum <= HEAVY_ROW:
             for k in range(0, last, GROUP):
                 prefetch(rows, at + 2 * GROUP * last + k)
                 total = total + _four_terms(rows, at, tile, k)
@@ -245,7 +245,7 @@ def fill_gram_matrix(gram: np.ndarray, rows: np.ndarray, chi2: bool, careful: bo
     block = chi2_block if chi2 else rbf_block
     tiles, rows = as_tiles(rows), padded(rows, LANES)
     if careful:
-        rows[:, -1] = np.inf  # every row counts as heavy
+        rows[:, -1] = np.inf  # no row takes a quick form
     stride, height = gram.shape[1], 512
 
     def fill_band(top: int) -> None:
