@@ -11,7 +11,7 @@ from tagsvm.method.flags import Flag
 from tagsvm.method.svm.kernels import Kernel, kernel_matrix
 from tagsvm.method.svm.scoring import score
 from tagsvm.method.svm.threads import run_all
-from tagsvm.method.svm.training import Model
+from tagsvm.method.svm.training import Model, train
 
 VOTED_ROWS = 512  # images whose kernel values are held at a time, on each thread
 
@@ -63,6 +63,25 @@ class Part:
 
         run_all(vote, range(0, len(values), VOTED_ROWS), threads)
         return votes
+
+
+def fit_svms(
+    features: Sequence[np.ndarray],
+    kernels: Sequence[Kernel],
+    rows: np.ndarray,
+    positive: np.ndarray,
+    costs: np.ndarray,
+    threads: int = 1,
+) -> list[Part]:
+    """Equation 1 on the `rows` of each feature, once for each row of `costs` (models, rows).
+
+    A part's vectors are its whole feature, so that the models of many concepts can be scored together.
+    """
+    parts = []
+    for values, kernel in zip(features, kernels, strict=True):
+        models = train(values[rows], positive, costs, kernel, threads)
+        parts.append(Part(kernel, [replace(one, support=rows[one.support]) for one in models], values))
+    return parts
 
 
 def fuse(parts: Iterable[Part], features: Iterable[np.ndarray], threads: int = 1) -> np.ndarray:

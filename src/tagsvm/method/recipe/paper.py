@@ -1,19 +1,19 @@
 """The paper's recipe from end to end, with its default settings. The study runs the same steps as rules."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from tagsvm.method.flags import UNTRAINABLE, Flag
-from tagsvm.method.fusion import Part, model_flags
+from tagsvm.method.fusion import Part, fit_svms, model_flags
 from tagsvm.method.matching import tag_matches
 from tagsvm.method.probability import calibrate, has_contrast, sample_stream
 from tagsvm.method.recipe.interface import Concepts, Pool, Trained
 from tagsvm.method.relevance import TagScorer, concept_words
 from tagsvm.method.selection import pool_order
-from tagsvm.method.svm.kernels import Kernel, pool_kernel
-from tagsvm.method.svm.training import Model, train
+from tagsvm.method.svm.kernels import pool_kernel
+from tagsvm.method.svm.training import Model
 from tagsvm.method.text import stem_words
 from tagsvm.method.training_set import choose_training_set
 from tagsvm.method.weights import WEIGHTINGS, sample_costs
@@ -24,25 +24,6 @@ Q_NEG = 1.0
 SIMILARITY = "cr"
 
 Synonyms = Callable[[Sequence[str]], Iterable[str]]
-
-
-def fit_svms(
-    features: Sequence[np.ndarray],
-    kernels: Sequence[Kernel],
-    rows: np.ndarray,
-    positive: np.ndarray,
-    costs: np.ndarray,
-    threads: int = 1,
-) -> list[Part]:
-    """Equation 1 on the `rows` of each feature, once for each row of `costs` (models, rows).
-
-    A part's vectors are its whole feature, so that the models of many concepts can be scored together.
-    """
-    parts = []
-    for values, kernel in zip(features, kernels, strict=True):
-        models = train(values[rows], positive, costs, kernel, threads)
-        parts.append(Part(kernel, [replace(one, support=rows[one.support]) for one in models], values))
-    return parts
 
 
 def relevance(

@@ -69,16 +69,24 @@ def chi2_shift(features: np.ndarray, rows: np.ndarray) -> np.ndarray:
 def pool_kernel(
     kind: Kind, features: np.ndarray, rows: np.ndarray, width: float = 1.0, sample: int = 1000
 ) -> Kernel:
+    """`tame_pool_kernel` on those of the `rows` that are not wild."""
+    rows = np.asarray(rows)
+    if kind != "linear":
+        rows = rows[~np.isin(rows, wild_rows(features, rows))]
+    return tame_pool_kernel(kind, features, rows, width, sample)
+
+
+def tame_pool_kernel(
+    kind: Kind, features: np.ndarray, rows: np.ndarray, width: float, sample: int = 1000
+) -> Kernel:
     """The kernel with γ = 1/(width m), m being the mean distance within a sample of `features[rows]`.
 
-    Wild rows take no part. If the sampled rows are all equal, m counts as 1.
+    If the sampled rows are all equal, m counts as 1.
     """
     if Kernel(kind).kind == "linear":
         return Kernel(kind)
     if len(rows) == 0:
         raise InputError("The pool is empty, so the kernel has no scale. Add training images.")
-    rows = np.asarray(rows)
-    rows = rows[~np.isin(rows, wild_rows(features, rows))]
     chosen = generator(0, "kernel width").choice(len(rows), min(sample, len(rows)), replace=False)
     x = np.array(features[np.sort(rows[chosen])], np.float64, order="C")
     if kind == "chi2":

@@ -30,8 +30,8 @@ from tagsvm.method.svm.lanes import (
 from tagsvm.method.svm.threads import run_all
 from tagsvm.method.svm.training import Model
 
-BLOCK = 1024  # support vectors whose kernel values against one tile stay in the second-level cache
-PANEL = 4  # blocks that stay in the last-level cache while a task's tiles pass them
+BLOCK = 2048  # support vectors whose kernel values against one tile stay in the second-level cache
+PANEL = 2  # blocks that stay in the last-level cache while a task's tiles pass them
 IMAGES = 1024  # in one task
 # Neighbouring models go through their support vectors together, as those of one training set share most.
 TEAM = 3

@@ -39,6 +39,7 @@ _STREAMS = 4  # rows of the Gram matrix that are read side by side
 _AHEAD = 512  # elements between those in use and those on their way from memory
 _BARRED = 1e30
 _PADDING = np.array([[0], [_BARRED], [_BARRED], [1]])
+_NO_SCORES = np.empty(0)
 _LANE_NUMBERS = np.arange(LANES, dtype=np.float32)
 
 
@@ -74,19 +75,23 @@ def _take_steps(
     work: np.ndarray,
     goal: float,
     limit: int,
+    scores: np.ndarray,
 ) -> int:
     """Improve pairs until no violation exceeds `goal`, choosing the second by its gain (Fan et al. 2005).
 
     The rows of `work` are the slopes, barriers for the samples that cannot rise and that cannot fall, and
-    half of the matrix's diagonal.
+    half of the matrix's diagonal. Unless `scores` is empty, it follows each step in float64.
     """
     stride, size = gram.shape[1], work.shape[1]
     i = j = 0
     step = 0.0
-    for taken in range(limit):
+    for taken in range(limit + 1):
         best, starts, start = spread(-_BARRED), spread(0), spread(0)
         for at in range(0, size, LANES):
-            slope = fma(_stream(gram, j * stride + at) - load(gram, i * stride + at), step, load(work, at))
+            rising, falling = load(gram, i * stride + at), _stream(gram, j * stride + at)
+            if len(scores):
+                store(scores, at, fma(widen(rising) - widen(falling), step, load(scores, at)))
+            slope = fma(falling - rising, step, load(work, at))
             store(work, at, slope)
             slope = slope - load(work, size + at)
             starts = where_greater(slope, best, start, starts)
@@ -103,7 +108,7 @@ def _take_steps(
             gain = where_greater(violation, goal, gain, 0)
             starts = where_greater(gain, best, start, starts)
             best, start = larger(gain, best), start + LANES
-        if not largest(best) > 0:
+        if not largest(best) > 0 or taken == limit:
             return taken
         j = _winner(best, starts)
         if max(i, j) >= len(coef):  # only after an overflow
@@ -151,6 +156,7 @@ def improve_pairs(
     slope: np.ndarray,
     goal: float,
     limit: int,
+    scores: np.ndarray = _NO_SCORES,
 ) -> int:
     """Change `coef` until no violation exceeds `goal`, in at most `limit` steps. Returns the steps taken."""
     n = len(coef)
@@ -158,7 +164,7 @@ def improve_pairs(
     work[:, n:] = _PADDING
     work[0, :n], work[3, :n] = slope, gram.diagonal()[:n] / 2
     work[1, :n], work[2, :n] = (coef >= high) * _BARRED, (coef <= low) * _BARRED
-    return _take_steps(gram, coef, low, high, work, goal, limit)
+    return _take_steps(gram, coef, low, high, work, goal, limit, scores)
 
 
 def solve_kernel(gram: np.ndarray, sign: np.ndarray, cost: np.ndarray) -> KernelSolution:
@@ -199,8 +205,11 @@ def solve_kernel(gram: np.ndarray, sign: np.ndarray, cost: np.ndarray) -> Kernel
         else:
             rows, matrix, goal = everyone, gram, max(goal / 2, min(FIRST_ROUND, violation / 10))
         new, limit = coef[rows], STEPS_PER_SAMPLE * max(len(rows), 1000)
-        improve_pairs(matrix, new, low[rows], high[rows], slope[rows], goal, limit)
-        moved = new != coef[rows]
-        _add_rows(gram, rows[moved], (new - coef[rows])[moved], padded_scores)
+        if matrix is gram:  # its rows are added while they are in the cache
+            improve_pairs(gram, new, low, high, slope, goal, limit, padded_scores)
+        else:
+            improve_pairs(matrix, new, low[rows], high[rows], slope[rows], goal, limit)
+            moved = new != coef[rows]
+            _add_rows(gram, rows[moved], (new - coef[rows])[moved], padded_scores)
         coef[rows] = new
     return KernelSolution(coef, bias, False)

@@ -9,8 +9,7 @@ import numpy as np
 from tagsvm.data.imageset import StoredImages
 from tagsvm.data.libsvm import read_model
 from tagsvm.errors import InputError, suggest
-from tagsvm.method.fusion import Part, fuse, model_flags
-from tagsvm.method.recipe.paper import fit_svms
+from tagsvm.method.fusion import Part, fit_svms, fuse, model_flags
 from tagsvm.method.seeds import generator
 from tagsvm.method.svm.kernels import Kind, pool_kernel
 from tagsvm.method.weights import sample_costs

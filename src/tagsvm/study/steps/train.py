@@ -10,9 +10,8 @@ import numpy as np
 
 from tagsvm.data.imageset import StoredImages
 from tagsvm.method.controls import class_mean_weights
-from tagsvm.method.fusion import model_flags
-from tagsvm.method.recipe.paper import fit_svms
-from tagsvm.method.svm.kernels import Kernel, Kind, pool_kernel
+from tagsvm.method.fusion import fit_svms, model_flags
+from tagsvm.method.svm.kernels import Kernel, Kind, tame_pool_kernel
 from tagsvm.method.weights import sample_costs
 from tagsvm.study.job import Job
 from tagsvm.study.steps.entries import Entries, Entry, write_entries
@@ -55,7 +54,7 @@ def run(
     @cache
     def pool_kernels() -> list[Kernel]:
         return [
-            pool_kernel(kind, x, pool, width)
+            tame_pool_kernel(kind, x, pool, width)
             for (kind, width), x in zip(kernels.values(), values, strict=True)
         ]
 
